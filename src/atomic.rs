@@ -1,0 +1,90 @@
+//! Replacing a file so that readers see it wholly old or wholly new.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+use crate::signals::Deferral;
+
+const TEMPORARY_PREFIX: &str = ".trueup-tmp-";
+
+/// Writes `bytes` to `path`, making its folder if need be. Returns whether anything changed: a
+/// file that already holds them is not touched.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<bool> {
+    if holds(path, bytes) {
+        return Ok(false);
+    }
+    Replacement::prepare(path, bytes)?.flushed()?.commit()?;
+    Ok(true)
+}
+
+/// Like [`write`] without waiting for the disk, for files that a power cut may lose: a cache, or
+/// the temporary file that git hands to a driver.
+pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<bool> {
+    if holds(path, bytes) {
+        return Ok(false);
+    }
+    Replacement::prepare(path, bytes)?.commit()?;
+    Ok(true)
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|current| current == bytes)
+}
+
+/// New contents that wait beside their file. Dropped, they leave no trace, so several files can
+/// be prepared before any is replaced.
+pub struct Replacement {
+    temporary: NamedTempFile,
+    path: Box<Path>,
+    // Declared last: a fatal signal takes effect only once the temporary file is gone.
+    _signals: Deferral,
+}
+
+impl Replacement {
+    pub fn prepare(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let signals = Deferral::begin();
+        let temporary = fill_temporary(path, bytes).with_context(|| cannot_write(path))?;
+        Ok(Self { temporary, path: path.into(), _signals: signals })
+    }
+
+    pub fn flushed(self) -> Result<Self> {
+        self.temporary.as_file().sync_data().with_context(|| cannot_write(&self.path))?;
+        Ok(self)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let renamed = self.temporary.persist(&self.path).map_err(|failure| failure.error);
+        renamed.map(drop).with_context(|| cannot_write(&self.path))
+    }
+}
+
+fn fill_temporary(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let existing = fs::metadata(path);
+    if existing.is_err() {
+        fs::create_dir_all(folder)?;
+    }
+    // 0o666 less the umask is the mode that any new file gets.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    if let Ok(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    Ok(temporary)
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!(
+        "cannot write {} (check that its folder is writable and the disk has room)",
+        path.display()
+    )
+}

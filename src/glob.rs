@@ -1,0 +1,73 @@
+//! Path patterns in the configuration: `*` stops at `/`, `**` crosses it.
+
+use std::borrow::Cow;
+
+use globset::{Candidate, GlobBuilder, GlobSet};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize, Serializer};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Globs {
+    patterns: Vec<String>,
+    compiled: GlobSet,
+}
+
+impl Globs {
+    pub fn new<S: AsRef<str>>(
+        patterns: impl IntoIterator<Item = S>,
+    ) -> Result<Self, globset::Error> {
+        let relative = |pattern: S| pattern.as_ref().trim_start_matches("./").to_owned();
+        let patterns: Vec<String> = patterns.into_iter().map(relative).collect();
+        let mut set = GlobSet::builder();
+        for pattern in &patterns {
+            set.add(
+                GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?,
+            );
+        }
+        Ok(Self { patterns, compiled: set.build()? })
+    }
+
+    /// For patterns written in this program.
+    pub fn built_in(patterns: &[&str]) -> Self {
+        Self::new(patterns).expect("built-in patterns are valid")
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().map(String::as_str)
+    }
+
+    pub fn is_match(&self, path: impl AsRef<[u8]>) -> bool {
+        self.compiled.is_match_candidate(&Candidate::from_bytes(&path))
+    }
+
+    /// The literal start of each pattern: every match begins with one of them.
+    pub fn prefixes(&self) -> impl Iterator<Item = &str> {
+        self.patterns()
+            .map(|pattern| pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or(""))
+    }
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = globset::Error;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+        Self::new(patterns)
+    }
+}
+
+impl Serialize for Globs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.patterns())
+    }
+}
+
+impl JsonSchema for Globs {
+    fn schema_name() -> Cow<'static, str> {
+        "Globs".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Vec::<String>::json_schema(generator)
+    }
+}

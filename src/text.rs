@@ -1,0 +1,52 @@
+//! Users' bytes as text.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(bytes)
+}
+
+/// A path, name or reason as one line that cannot steer a terminal.
+pub fn printable(bytes: impl AsRef<[u8]>) -> String {
+    escape(bytes.as_ref(), &[])
+}
+
+/// Like [`printable`], for a message or a diff: lines and tabs stay.
+pub fn printable_lines(bytes: impl AsRef<[u8]>) -> String {
+    escape(bytes.as_ref(), &['\n', '\t'])
+}
+
+fn escape(bytes: &[u8], kept: &[char]) -> String {
+    let mut shown = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            if c.is_control() && !kept.contains(&c) {
+                shown.extend(c.escape_default());
+            } else {
+                shown.push(c);
+            }
+        }
+        let _ = write!(shown, "{}", chunk.invalid().escape_bytes());
+    }
+    shown
+}
+
+/// The known name that a mistyped one most resembles.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    known.into_iter().min_by_key(|name| strsim::damerau_levenshtein(typed, name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_and_stray_bytes_are_spelled_out() {
+        assert_eq!(printable(b"a\n\x1b[0m\xff\xc3\xa9"), r"a\n\u{1b}[0m\xFFé");
+        assert_eq!(printable_lines("a\n\tb\r"), "a\n\tb\\r");
+    }
+}

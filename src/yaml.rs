@@ -1,0 +1,71 @@
+//! Typed reading of users' YAML. The only module that calls `serde_yaml`, which is archived.
+
+use anyhow::{Result, anyhow, bail};
+use granit_parser::{Event, Parser};
+use serde::de::DeserializeOwned;
+
+pub use serde_yaml::Value;
+
+use crate::text::{nearest, printable, without_bom};
+
+const MAX_BYTES: usize = 16 << 20;
+const MAX_DEPTH: usize = 128;
+
+/// Reads one document. An error names the file and, where the parser knows it, the line.
+pub fn parse<T: DeserializeOwned>(path: impl AsRef<[u8]>, bytes: &[u8]) -> Result<T> {
+    let path = printable(path);
+    if bytes.len() > MAX_BYTES {
+        bail!("{path}: larger than the limit of {} MiB; split the file", MAX_BYTES >> 20);
+    }
+    let text = str::from_utf8(without_bom(bytes))
+        .map_err(|error| anyhow!("{path}: {error}; save the file as UTF-8"))?;
+    if let Some(line) = line_nested_too_deeply(text) {
+        bail!("{path}:{line}: nested deeper than the limit of {MAX_DEPTH} levels; flatten it");
+    }
+    serde_yaml::from_str(text).map_err(|error| {
+        let line = error.location().map(|at| at.line());
+        let message = error.to_string();
+        let remedy = remedy(&message, line.and_then(|line| text.lines().nth(line - 1)));
+        let cause = message.split(", expected one of").next().unwrap_or(&message);
+        let place = line.map(|line| format!(":{line}")).unwrap_or_default();
+        anyhow!("{path}{place}: {}; {remedy}", printable(cause))
+    })
+}
+
+/// `serde_yaml` has the same limit, but takes quadratic time to reach it on nested brackets.
+fn line_nested_too_deeply(text: &str) -> Option<usize> {
+    memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(MAX_DEPTH)?;
+    let mut depth = 0;
+    for event in Parser::new_from_str(text) {
+        match event {
+            Ok((Event::SequenceStart { .. } | Event::MappingStart { .. }, span)) => {
+                depth += 1;
+                if depth > MAX_DEPTH {
+                    return Some(span.start.line());
+                }
+            }
+            Ok((Event::SequenceEnd { .. } | Event::MappingEnd { .. }, _)) => depth -= 1,
+            Ok(_) => {}
+            Err(error) => {
+                return error.to_string().contains("limit").then(|| error.marker().line());
+            }
+        }
+    }
+    None
+}
+
+fn remedy(message: &str, line: Option<&str>) -> String {
+    if let Some((_, names)) = message.split_once("unknown field ") {
+        // Serde quotes the unknown key first, then each known one.
+        let mut names = names.split('`').skip(1).step_by(2);
+        if let Some(known) = names.next().and_then(|typed| nearest(typed, names)) {
+            return format!("did you mean `{known}`?");
+        }
+    }
+    match line {
+        Some(line) if line.trim_start_matches(' ').starts_with('\t') => {
+            "YAML forbids tabs in indentation, so use spaces".into()
+        }
+        _ => "correct the file".into(),
+    }
+}

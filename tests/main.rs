@@ -1,0 +1,24 @@
+//! The integration tests: one binary, with a module for each topic.
+
+mod sandbox;
+
+mod census;
+mod changelog;
+mod cli;
+mod commit;
+mod faults;
+mod general;
+mod generators;
+mod goldens;
+mod install;
+mod inventory;
+mod isolation;
+mod lifecycle;
+mod lockfiles;
+mod profiles;
+mod records;
+mod replay;
+mod repositories;
+mod routing;
+mod select;
+mod solve;
