@@ -1,1 +1,5 @@
-fn main() {}
+//! The `trueup-yaml` merge driver.
+
+fn main() -> std::process::ExitCode {
+    trueup::cli::driver::main(const { trueup::merge::Driver::named("yaml").unwrap() })
+}

@@ -1,1 +1,137 @@
+//! The command line of the `merge-driver-NAME` programs: three files in, the result over OURS.
 
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::num::NonZeroU8;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::atomic;
+use crate::merge::{ConflictStyle, Context, Driver, Labels};
+use crate::text::printable;
+
+const META_TWO_WAY: &str = "SPEC_KITTY_META_MERGE_TWO_WAY";
+
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exits with 0 when OURS holds the result, and with 1 when it holds a conflict."
+)]
+struct Arguments {
+    /// The common ancestor (git's %O); empty or missing if both sides added the file
+    base: PathBuf,
+    /// Our version (%A), which the result replaces
+    ours: PathBuf,
+    /// Their version (%B)
+    theirs: PathBuf,
+    /// The file's path in the repository (%P)
+    #[arg(long, allow_hyphen_values = true)]
+    path: Option<OsString>,
+    /// The length of conflict markers (%L)
+    #[arg(long, value_name = "N", default_value_t = 7)]
+    marker_size: usize,
+    /// The words after the conflict markers (%S %X %Y)
+    #[arg(long, num_args = 3, value_names = ["BASE", "OURS", "THEIRS"], allow_hyphen_values = true)]
+    labels: Vec<OsString>,
+}
+
+/// Runs `driver` as a program.
+pub fn main(driver: Driver) -> ExitCode {
+    run(driver, || false)
+}
+
+fn run(driver: Driver, hooks_are_live: fn() -> bool) -> ExitCode {
+    let command = Arguments::command().about(driver.summary).display_name(driver.binary());
+    let arguments =
+        Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+    let context = arguments.context().with_live_hooks(hooks_are_live);
+    match merge_files(driver, &arguments, &context) {
+        Ok(notice) => {
+            report(io::stdout(), driver, &context, notice.as_deref().unwrap_or_default());
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            report(io::stderr(), driver, &context, &format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns the notice. Files are read and written here and nowhere else.
+fn merge_files(driver: Driver, arguments: &Arguments, context: &Context) -> Result<Option<String>> {
+    let [base, ours, theirs] = arguments.files_in_one_folder()?;
+    let ignores_base = context.meta_two_way && driver.name == "meta";
+    let base = if ignores_base { Vec::new() } else { read(&base)? };
+    match driver.merge(&base, &read(&ours)?, &read(&theirs)?, context) {
+        Ok(outcome) => atomic::write_unflushed(&ours, &outcome.merged).map(|_| outcome.notice),
+        Err(conflict) => match atomic::write_unflushed(&ours, &conflict.marked) {
+            Ok(_) => Err(anyhow!(conflict.reason)),
+            Err(error) => Err(anyhow!("{conflict}\n{error:#}")),
+        },
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        read => read.with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+fn report(mut stream: impl Write, driver: Driver, context: &Context, message: &str) {
+    let subject = match context.path.is_empty() {
+        true => driver.git_name(),
+        false => format!("{}: {}", driver.git_name(), printable(&context.path)),
+    };
+    let lines: String =
+        message.lines().map(|line| format!("{subject}: {}\n", printable(line))).collect();
+    // A closed stream must not change the exit status, which git acts on.
+    let _ = stream.write_all(lines.as_bytes());
+}
+
+impl Arguments {
+    fn context(&self) -> Context<'static> {
+        let mut context = Context::new(self.path.as_deref().unwrap_or_default().as_bytes())
+            .with_conflict_style(|| configured_conflict_style().unwrap_or_default())
+            // Git starts a driver at the root of the working tree.
+            .with_config(|| fs::read(Context::CONFIG_FILE));
+        if let Some(size) = NonZeroU8::new(self.marker_size.try_into().unwrap_or(u8::MAX)) {
+            context.marker_size = size;
+        }
+        // Before 2.44, git passes the placeholders on as they are.
+        if let [base, ours, theirs] = &self.labels[..]
+            && base != "%S"
+        {
+            let [base, ours, theirs] = [base, ours, theirs].map(|word| printable(word.as_bytes()));
+            context.labels = Labels { base, ours, theirs };
+        }
+        context.meta_two_way = env::var_os(META_TWO_WAY).is_some_and(|value| value == "1");
+        context
+    }
+
+    /// The three paths with every symbolic link resolved.
+    fn files_in_one_folder(&self) -> Result<[PathBuf; 3]> {
+        let resolve = |path: &Path| {
+            gix::path::realpath(path)
+                .map_err(|error| anyhow!("cannot resolve {}: {error}", path.display()))
+        };
+        let files = [resolve(&self.base)?, resolve(&self.ours)?, resolve(&self.theirs)?];
+        ensure!(
+            files.iter().all(|file| file.parent() == files[0].parent()),
+            "BASE, OURS and THEIRS must lie in one folder, as git's do; nothing was read or written"
+        );
+        Ok(files)
+    }
+}
+
+/// Git itself is asked, because only it knows every source of settings, `git -c` among them.
+fn configured_conflict_style() -> Option<ConflictStyle> {
+    let mut git = Command::new("git");
+    git.args(["config", "--get", "merge.conflictStyle"]).stdin(Stdio::null());
+    ConflictStyle::from_git_name(str::from_utf8(&git.output().ok()?.stdout).ok()?.trim())
+}

@@ -1,4 +1,22 @@
 //! The merge pipeline: base, ours and theirs in; merged bytes or a marked conflict out.
+//!
+//! ```
+//! use trueup::merge::{Context, Driver};
+//!
+//! let count = |n: u32| format!("{{\"schema_version\": 1, \"test_file_count\": {n}}}\n");
+//! let [base, ours, theirs] = [112, 113, 114].map(|n| count(n).into_bytes());
+//!
+//! let driver = Driver::named("inventory").unwrap();
+//! let outcome = driver.merge(&base, &ours, &theirs, &Context::default())?;
+//! assert_eq!(outcome.merged, count(115).into_bytes());
+//! # Ok::<(), trueup::merge::MergeError>(())
+//! ```
+
+mod context;
+pub(crate) mod lines;
+pub(crate) mod markers;
+mod outcome;
+mod table;
 
 mod changelog;
 mod drivers;
@@ -6,3 +24,7 @@ mod engine;
 mod formats;
 mod general;
 mod lockfiles;
+
+pub use context::{ConflictStyle, Context, Labels};
+pub use outcome::{MergeError, Outcome};
+pub use table::{Body, DRIVERS, Driver, Family};

@@ -1,0 +1,131 @@
+//! What a driver may know besides the three versions of the file.
+
+use std::cell::LazyCell;
+use std::io;
+use std::num::NonZeroU8;
+
+use anyhow::anyhow;
+use bstr::BString;
+use serde::de::DeserializeOwned;
+
+use crate::yaml;
+
+/// How conflicts are shown: git's `merge.conflictStyle`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ConflictStyle {
+    /// Ours and theirs, with the lines that they share outside the markers.
+    #[default]
+    Merge,
+    /// Ours, the base and theirs, each in full.
+    Diff3,
+    /// Ours, the base and theirs, with the lines that the sides share outside the markers.
+    ZealousDiff3,
+}
+
+impl ConflictStyle {
+    /// The style that git calls `name`.
+    pub fn from_git_name(name: &str) -> Option<Self> {
+        match name {
+            "merge" => Some(Self::Merge),
+            "diff3" => Some(Self::Diff3),
+            "zdiff3" => Some(Self::ZealousDiff3),
+            _ => None,
+        }
+    }
+}
+
+/// The words that follow the conflict markers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    pub base: String,
+    pub ours: String,
+    pub theirs: String,
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self { base: "base".into(), ours: "ours".into(), theirs: "theirs".into() }
+    }
+}
+
+/// The circumstances of one merge.
+///
+/// Whatever costs a process or a file to find out is given as a function, which is called at most
+/// once, and only if the merge needs its answer.
+pub struct Context<'a> {
+    /// The file's path from the root of the repository; empty if it is not known.
+    pub path: BString,
+    /// The length of a conflict marker.
+    pub marker_size: NonZeroU8,
+    pub labels: Labels,
+    /// Makes the `meta` driver ignore the base.
+    pub meta_two_way: bool,
+    conflict_style: Lazy<'a, ConflictStyle>,
+    config: Lazy<'a, io::Result<Vec<u8>>>,
+    hooks_are_live: Lazy<'a, bool>,
+}
+
+type Lazy<'a, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'a>>;
+
+fn lazy<'a, T>(fetch: impl FnOnce() -> T + 'a) -> Lazy<'a, T> {
+    LazyCell::new(Box::new(fetch))
+}
+
+impl Default for Context<'_> {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) const CONFIG_FILE: &'static str = ".trueup.yml";
+
+    /// A merge of `path` with git's default markers, no configuration and no hooks.
+    pub fn new(path: impl AsRef<[u8]>) -> Self {
+        Self {
+            path: path.as_ref().into(),
+            marker_size: const { NonZeroU8::new(7).unwrap() },
+            labels: Labels::default(),
+            meta_two_way: false,
+            conflict_style: lazy(ConflictStyle::default),
+            config: lazy(|| Ok(Vec::new())),
+            hooks_are_live: lazy(|| false),
+        }
+    }
+
+    /// Sets how conflicts are shown.
+    pub fn with_conflict_style(self, fetch: impl FnOnce() -> ConflictStyle + 'a) -> Self {
+        Self { conflict_style: lazy(fetch), ..self }
+    }
+
+    /// Sets the contents of `.trueup.yml`, which declares merge rules and generators. A file that
+    /// is not found declares nothing.
+    pub fn with_config(self, read: impl FnOnce() -> io::Result<Vec<u8>> + 'a) -> Self {
+        Self { config: lazy(read), ..self }
+    }
+
+    /// Says whether trueup's hooks will regenerate derived files after this merge.
+    pub fn with_live_hooks(self, check: impl FnOnce() -> bool + 'a) -> Self {
+        Self { hooks_are_live: lazy(check), ..self }
+    }
+
+    pub(crate) fn conflict_style(&self) -> ConflictStyle {
+        *self.conflict_style
+    }
+
+    pub(crate) fn hooks_are_live(&self) -> bool {
+        *self.hooks_are_live
+    }
+
+    /// The sections of the configuration that `T` names. Reading no more than that keeps a driver
+    /// small, and indifferent to faults in the other sections.
+    pub(crate) fn config<T: DeserializeOwned + Default>(&self) -> anyhow::Result<T> {
+        match &*self.config {
+            Ok(bytes) => {
+                Ok(yaml::parse::<Option<T>>(Self::CONFIG_FILE, bytes)?.unwrap_or_default())
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+            Err(error) => Err(anyhow!("cannot read {}: {error}", Self::CONFIG_FILE)),
+        }
+    }
+}

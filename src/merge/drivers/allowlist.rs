@@ -1,0 +1,3 @@
+//! The shards of the isolation allowlist, and its seal.
+
+pub use crate::merge::lines::merge;

@@ -1,0 +1,244 @@
+//! The one list of drivers. Binaries, installation, `solve`, `replay` and the tests all read it.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use bstr::ByteSlice;
+use gix::glob::wildmatch;
+
+use super::{Context, MergeError, Outcome, drivers, lines, markers};
+
+/// A merge of base, ours and theirs. An empty base means that both sides added the file.
+///
+/// A body never exits the process, prints, or touches a file.
+pub type Body = fn(&[u8], &[u8], &[u8], &Context) -> Result<Outcome, MergeError>;
+
+/// A way to merge one kind of file.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    pub name: &'static str,
+    /// What it does, in one line.
+    pub summary: &'static str,
+    pub family: Family,
+    /// The files that it serves by default, as patterns for `.gitattributes`.
+    pub patterns: &'static [&'static str],
+    body: Body,
+}
+
+/// Whose files a driver serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Files that the hooks make exact after the merge. Git is told `recursive = binary` for them.
+    Derived,
+    /// The bookkeeping files of spec-kitty.
+    Record,
+    /// Anybody's files in a common format.
+    General,
+}
+
+/// Every driver. Where the patterns of two match one path, the earlier serves it.
+pub const DRIVERS: &[Driver] = &[
+    Driver {
+        name: "inventory",
+        summary: "Adds up both sides' changes to the count of test files",
+        family: Family::Derived,
+        patterns: &["tests/test-inventory.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "census",
+        summary: "Merges the entries of the consumer census as sets",
+        family: Family::Derived,
+        patterns: &[".github/ci-consumer-census.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "generated",
+        summary: "Merges a generator's output by line, or leaves it to the hooks",
+        family: Family::Derived,
+        patterns: &[],
+        body: lines::merge,
+    },
+    Driver {
+        name: "allowlist",
+        summary: "Merges the isolation allowlist by row, keeping the lower count",
+        family: Family::Derived,
+        patterns: &[
+            "tests/architectural/global_state_allowlist/*.yaml",
+            "tests/architectural/global_state_allowlist/seal.json",
+        ],
+        body: drivers::allowlist::merge,
+    },
+    Driver {
+        name: "event-log",
+        summary: "Keeps the events of both sides, in time order",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/status.events.jsonl", "kitty-specs/**/decisions.events.jsonl"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "meta",
+        summary: "Merges a mission's metadata by key; a contested key goes to its owner",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/meta.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "traces",
+        summary: "Merges Markdown notes by section",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/traces/*.md"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "issue-matrix",
+        summary: "Merges issue rows by field; placeholders give way",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/issue-matrix.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "acceptance-matrix",
+        summary: "Merges criteria and invariants by field, and computes the verdict",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/acceptance-matrix.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "review-cycle",
+        summary: "Keeps two differing reviews, one after the other",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/tasks/*/review-cycle-*.md"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "decision-index",
+        summary: "Merges decisions by field; a closed outcome beats an open one",
+        family: Family::Record,
+        patterns: &["kitty-specs/**/decisions/index.json"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "json",
+        summary: "Merges JSON by key and item, keeping comments and layout",
+        family: Family::General,
+        patterns: &["*.json", "*.jsonc"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "jsonl",
+        summary: "Merges JSON Lines by record",
+        family: Family::General,
+        patterns: &["*.jsonl", "*.ndjson"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "yaml",
+        summary: "Merges YAML by key and item, keeping comments and layout",
+        family: Family::General,
+        patterns: &["*.yaml", "*.yml"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "toml",
+        summary: "Merges TOML by key and item, keeping comments and layout",
+        family: Family::General,
+        patterns: &["*.toml", "Cargo.lock", "uv.lock"],
+        body: lines::merge,
+    },
+    Driver {
+        name: "changelog",
+        summary: "Merges a changelog by release, subsection and entry",
+        family: Family::General,
+        patterns: &[
+            "CHANGELOG.md",
+            "Changelog.md",
+            "changelog.md",
+            "CHANGES.md",
+            "HISTORY.md",
+            "NEWS.md",
+        ],
+        body: lines::merge,
+    },
+];
+
+impl Driver {
+    /// The driver called `name`. Called in a constant, it links that driver's code alone.
+    pub const fn named(name: &str) -> Option<Self> {
+        let mut row = 0;
+        while row < DRIVERS.len() {
+            if DRIVERS[row].name.eq_ignore_ascii_case(name) {
+                return Some(DRIVERS[row]);
+            }
+            row += 1;
+        }
+        None
+    }
+
+    /// The driver that a `merge` attribute such as `trueup-json` names.
+    pub fn from_git_name(git_name: &str) -> Option<Self> {
+        DRIVERS.iter().copied().find(|driver| driver.git_name() == git_name)
+    }
+
+    /// The driver that serves `path` by default. The path starts at the root of the repository.
+    pub fn for_path(path: impl AsRef<[u8]>) -> Option<Self> {
+        DRIVERS.iter().copied().find(|driver| driver.pattern_for(&path).is_some())
+    }
+
+    /// The first of its patterns that matches `path`.
+    pub fn pattern_for(&self, path: impl AsRef<[u8]>) -> Option<&'static str> {
+        let path = path.as_ref();
+        let file_name = path.rsplit_str("/").next().unwrap_or(path);
+        self.patterns.iter().copied().find(|&pattern| {
+            let subject = if pattern.contains('/') { path } else { file_name };
+            wildmatch(pattern.into(), subject.into(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+        })
+    }
+
+    /// Its name in `.gitattributes` and in git's configuration.
+    pub fn git_name(&self) -> String {
+        format!("trueup-{}", self.name)
+    }
+
+    /// The name of its program.
+    pub fn binary(&self) -> String {
+        format!("merge-driver-{}", self.name)
+    }
+
+    /// Merges three versions of a file. Even a bug that panics ends in a marked conflict.
+    pub fn merge(
+        &self,
+        base: &[u8],
+        ours: &[u8],
+        theirs: &[u8],
+        context: &Context,
+    ) -> Result<Outcome, MergeError> {
+        let body = AssertUnwindSafe(|| (self.body)(base, ours, theirs, context));
+        panic::catch_unwind(body).unwrap_or_else(|_| {
+            Err(MergeError {
+                reason: format!("{} has a bug; merge by hand, and please report it", self.binary()),
+                marked: markers::whole_file(base, ours, theirs, context),
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_specific_driver_serves_a_path() {
+        let served = |path| Driver::for_path(path).map(|driver| driver.name);
+        assert_eq!(served("kitty-specs/001-login/meta.json"), Some("meta"));
+        assert_eq!(served("web/meta.json"), Some("json"));
+        assert_eq!(served("kitty-specs/001-login/traces/old/notes.md"), None);
+        assert_eq!(served("crates/app/Cargo.lock"), Some("toml"));
+    }
+
+    #[test]
+    fn a_panic_leaves_both_sides_marked() {
+        let driver = Driver { body: |_, _, _, _| panic!("on purpose"), ..DRIVERS[0] };
+        let error = driver.merge(b"o\n", b"a\n", b"b\n", &Context::default()).unwrap_err();
+        assert_eq!(error.marked, b"<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n");
+    }
+}
