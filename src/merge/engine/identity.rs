@@ -1,0 +1,121 @@
+//! What names a list item: a declared key, or else what the items themselves suggest.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::merged::pointer;
+use super::{KEY_SEPARATOR, Node, Rule};
+
+/// Best first.
+const IDENTITY_FIELDS: [&str; 9] =
+    ["id", "_id", "uuid", "guid", "key", "name", "slug", "repo", "path"];
+/// `user_id` may well refer to something else, so these count only in a record's first field.
+const IDENTITY_SUFFIXES: [&str; 6] = ["_id", "-id", "Id", "ID", "_name", "Name"];
+
+pub type Name<'t> = Option<Cow<'t, str>>;
+
+/// The name that a rule gives an item.
+pub fn declared_name<'t>(rule: &Rule, item: &'t Node<'t>) -> Name<'t> {
+    match rule {
+        Rule::Identity(identify) => identify(item).map(Cow::Owned),
+        Rule::Key(fields) => match fields.iter().map(|field| item.get(field)).collect_vec()[..] {
+            ref values if values.iter().all(Option::is_none) => None,
+            [Some(value)] => Some(text_of(value)),
+            // Quoted, so that no two keys run together into one name.
+            ref values => {
+                let quoted = values.iter().map(|value| value.map_or("-".into(), Node::to_string));
+                Some(quoted.collect_vec().join(",").into())
+            }
+        },
+        _ => None,
+    }
+}
+
+fn text_of<'t>(value: &'t Node<'t>) -> Cow<'t, str> {
+    value.scalar_text().map_or_else(|| value.to_string().into(), Cow::Borrowed)
+}
+
+/// A field that every item has, with a value that is unique in each of the lists.
+pub fn identity_field<'t>(lists: &[&'t [Node<'t>]]) -> Option<&'t str> {
+    let first = lists.iter().find_map(|items| items.first())?;
+    identity_fields(first).find(|field| lists.iter().all(|items| is_key_of(field, items)))
+}
+
+fn is_key_of(field: &str, items: &[Node]) -> bool {
+    let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
+    items.iter().all(|item| field_of(item, field).is_some_and(|name| seen.insert(name)))
+}
+
+fn identity_fields<'t>(item: &'t Node<'t>) -> impl Iterator<Item = &'t str> {
+    let first = item.children().first().map(|member| &*member.key);
+    let suffixed = first.filter(|key| IDENTITY_SUFFIXES.iter().any(|suffix| key.ends_with(suffix)));
+    let (ids, names) = IDENTITY_FIELDS.split_at(4);
+    let fields = ids.iter().copied().chain(suffixed).chain(names.iter().copied());
+    fields.filter(move |field| field_of(item, field).is_some())
+}
+
+pub fn field_of<'t>(item: &'t Node<'t>, field: &str) -> Option<&'t str> {
+    item.get(field)?.scalar_text()
+}
+
+/// The name of an item in a list that has no identity field. It need not be unique.
+pub fn own_name<'t>(item: &'t Node<'t>) -> Name<'t> {
+    if let Some(text) = item.as_str() {
+        // `requests>=2` and `DEBUG=1` are about `requests` and `DEBUG`.
+        let (subject, _) = text.split_once(['=', '<', '>', '~', '!'])?;
+        let subject = subject.trim_end();
+        return (!subject.is_empty() && !subject.contains(' ')).then_some(subject.into());
+    }
+    field_of(item, identity_fields(item).next()?).map(Cow::Borrowed)
+}
+
+/// Whether two records say outright that they are different ones.
+pub fn named_differently(a: &Node, b: &Node) -> bool {
+    let differs = |field| Some(field_of(b, field)? != field_of(a, field)?);
+    identity_fields(a).find_map(differs).unwrap_or(false)
+}
+
+/// Each key and record identity that occurs again in its collection, once for each
+/// repeat. List positions are left out of the places, so that files can be compared.
+pub fn repeated_identities(root: &Node) -> Vec<String> {
+    let mut repeats = Vec::new();
+    find_repeats(root, &mut Vec::new(), &mut repeats);
+    repeats
+}
+
+fn find_repeats<'t>(node: &'t Node<'t>, path: &mut Vec<&'t str>, repeats: &mut Vec<String>) {
+    let children = node.children();
+    let mut report = |what: &str, name: &str| {
+        let steps = path.iter().flat_map(|key| key.split(KEY_SEPARATOR)).map(String::from);
+        repeats.push(format!("{}: the {what} {name:?} is repeated", pointer(&steps.collect_vec())));
+    };
+    if node.is_map() {
+        repeated(children, |member| Some(&member.key), |key| report("key", key));
+    } else if let Some(field) = children.first().and_then(|item| identity_fields(item).next()) {
+        repeated(children, |item| field_of(item, field), |name| report(field, name));
+    }
+    for child in children.iter().filter(|child| !child.children().is_empty()) {
+        path.push(if node.is_map() { &child.key } else { "*" });
+        find_repeats(child, path, repeats);
+        path.pop();
+    }
+}
+
+fn repeated<'t>(
+    nodes: &'t [Node<'t>],
+    name_of: impl Fn(&'t Node<'t>) -> Option<&'t str>,
+    report: impl FnMut(&'t str),
+) {
+    let names = nodes.iter().filter_map(name_of);
+    // Most collections are so small that a search beats a hash table.
+    if nodes.len() <= 16 {
+        let names: smallvec::SmallVec<[&str; 16]> = names.collect();
+        let again = names.iter().enumerate().filter(|&(at, name)| names[..at].contains(name));
+        again.map(|(_, &name)| name).for_each(report);
+    } else {
+        let mut seen = FxHashSet::with_capacity_and_hasher(nodes.len(), Default::default());
+        names.filter(|&name| !seen.insert(name)).for_each(report);
+    }
+}

@@ -1,0 +1,52 @@
+//! Matches the items of a positional list by their neighbours, as git matches lines.
+
+use std::ops::Range;
+
+use super::edits::are_alike;
+use super::{Lists, Slot};
+use crate::merge::engine::{Chunk, Side, Sides, chunks};
+
+pub fn slots(lists: Lists) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for Chunk { ranges, winner } in chunks(lists) {
+        let lengths = ranges.as_ref().map(Range::len);
+        let in_step = lengths.ours == lengths.base && lengths.theirs == lengths.base;
+        let rows = |sides: &[Side]| rows(lists, &ranges, sides);
+        match winner {
+            Some(winner) if !in_step && lengths.ours != lengths.theirs => {
+                slots.extend(rows(&[Side::Base, winner.opposite()]));
+                slots.extend(rows(&[winner]));
+            }
+            Some(_) if !in_step => slots.extend(rows(&[Side::Ours, Side::Theirs])),
+            _ => {
+                let mut rows = rows(&[Side::Base, Side::Ours, Side::Theirs]);
+                if winner.is_none() && !(in_step && rows.iter().all(is_edited_in_place)) {
+                    for row in &mut rows {
+                        row.contested = row.versions.ours != row.versions.theirs;
+                    }
+                }
+                slots.extend(rows);
+            }
+        }
+    }
+    slots
+}
+
+/// Pairs the first items of the ranges of `sides`, then the second, and so on.
+fn rows<'t>(lists: Lists<'t>, ranges: &Sides<Range<usize>>, sides: &[Side]) -> Vec<Slot<'t>> {
+    let mut rows: Vec<Slot> = Vec::new();
+    for &side in sides {
+        rows.resize_with(rows.len().max(ranges[side].len()), Slot::default);
+        for (row, place) in rows.iter_mut().zip(ranges[side].clone()) {
+            row.put(side, place, &lists[side][place]);
+        }
+    }
+    rows
+}
+
+fn is_edited_in_place(row: &Slot) -> bool {
+    let Sides { base: Some(base), ours: Some(ours), theirs: Some(theirs) } = row.versions else {
+        return false;
+    };
+    (base == ours) != (base == theirs) || (are_alike(base, ours) && are_alike(base, theirs))
+}

@@ -1,0 +1,139 @@
+//! Says which children of three collections are versions of one entry.
+
+mod aligned;
+mod edits;
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::identity::{Name, declared_name, field_of, identity_field, own_name};
+use super::order::{self, Order};
+use super::{Node, Rule, Side, Sides, Versions};
+
+type Lists<'t> = Sides<&'t [Node<'t>]>;
+
+/// One entry of the merged collection.
+#[derive(Default)]
+pub struct Slot<'t> {
+    pub versions: Versions<'t>,
+    /// Where each side has it.
+    pub places: Sides<Option<u32>>,
+    pub identity: Name<'t>,
+    /// The sides put different things here, which must not be blended.
+    pub contested: bool,
+}
+
+impl<'t> Slot<'t> {
+    pub fn node(&self) -> Option<&'t Node<'t>> {
+        self.versions.ours.or(self.versions.theirs).or(self.versions.base)
+    }
+
+    pub fn key(&self) -> &'t str {
+        self.node().map_or("", |node| &node.key)
+    }
+
+    /// Its step in a path: the identity, or else the position.
+    pub fn name(&self) -> Cow<'_, str> {
+        let place = self.places.ours.or(self.places.theirs).or(self.places.base).unwrap_or(0);
+        self.identity.as_deref().map_or_else(|| place.to_string().into(), Cow::Borrowed)
+    }
+
+    pub fn is_on(&self, side: Side) -> bool {
+        self.versions[side].is_some()
+    }
+
+    fn put(&mut self, side: Side, place: usize, node: &'t Node<'t>) {
+        (self.versions[side], self.places[side]) = (Some(node), Some(place as u32));
+    }
+}
+
+/// The entries in their merged order, or `None` if the sides disagree on an order that matters.
+pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>> {
+    let lists = parents.map(|parent| parent.map_or(&[][..], Node::children));
+    let declared =
+        rules.iter().find(|rule| matches!(rule, Rule::Key(_) | Rule::Identity(_) | Rule::Set));
+    let (mut slots, order) = if parents.ours?.is_map() {
+        (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::Free)
+    } else if let Some(rule) = declared {
+        (by_unique_name(lists, |item| declared_name(rule, item)), Order::Free)
+    } else if let Some(field) = identity_field(&[lists.base, lists.ours, lists.theirs]) {
+        let mut slots = by_name(lists, |item| field_of(item, field).map(Cow::Borrowed));
+        edits::contest_replacements(&mut slots);
+        (slots, Order::Meaningful)
+    } else if lists.into_iter().any(is_positional) {
+        return Some(aligned::slots(lists));
+    } else {
+        let mut slots = by_unique_name(lists, own_name);
+        edits::pair_edited_items(&mut slots);
+        edits::contest_replacements(&mut slots);
+        (slots, Order::Meaningful)
+    };
+    if rules.iter().any(|rule| matches!(rule, Rule::FirstAppearance)) {
+        slots.retain(|slot| slot.is_on(Side::Ours) || slot.is_on(Side::Theirs));
+        return Some(slots);
+    }
+    order::arrange(slots, order)
+}
+
+/// Whether items get their meaning from their place: numbers, repeats, a command line.
+fn is_positional(items: &[Node]) -> bool {
+    let is_option = |item: &Node| item.as_str().is_some_and(|text| text.starts_with('-'));
+    let takes_value = |item: &Node| is_option(item) && own_name(item).is_none();
+    let mut seen = FxHashSet::default();
+    items.iter().any(|item| !(item.is_map() || item.as_str().is_some()) || !seen.insert(item))
+        || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
+}
+
+/// Like [`by_name`], but a name that some side repeats identifies nothing.
+fn by_unique_name<'t>(
+    lists: Lists<'t>,
+    name_of: impl Fn(&'t Node<'t>) -> Name<'t>,
+) -> Vec<Slot<'t>> {
+    let mut repeated = FxHashSet::default();
+    for items in lists {
+        let mut seen = FxHashSet::default();
+        repeated.extend(items.iter().filter_map(&name_of).filter_map(|name| seen.replace(name)));
+    }
+    by_name(lists, |item| name_of(item).filter(|name| !repeated.contains(name)))
+}
+
+/// Matches by name, and nameless items by value. Repeats pair up in order. Slots come in order of
+/// first appearance.
+fn by_name<'t>(lists: Lists<'t>, name_of: impl Fn(&'t Node<'t>) -> Name<'t>) -> Vec<Slot<'t>> {
+    /// The slots of one identity, and how many of them each side has filled.
+    #[derive(Default)]
+    struct Namesakes {
+        slots: smallvec::SmallVec<[u32; 2]>,
+        filled: Sides<u32>,
+    }
+
+    let mut slots: Vec<Slot> = Vec::with_capacity(lists.ours.len());
+    let mut known: FxHashMap<Result<Cow<str>, &Node>, Namesakes> = FxHashMap::default();
+    known.reserve(lists.ours.len());
+    for side in Sides::NAMES {
+        for (place, node) in lists[side].iter().enumerate() {
+            let identity = name_of(node);
+            let namesakes = known.entry(identity.clone().ok_or(node)).or_default();
+            let nth = namesakes.filled[side] as usize;
+            namesakes.filled[side] += 1;
+            if nth == namesakes.slots.len() {
+                namesakes.slots.push(slots.len() as u32);
+                slots.push(Slot { identity, ..Slot::default() });
+            }
+            slots[namesakes.slots[nth] as usize].put(side, place, node);
+        }
+    }
+    slots
+}
+
+/// The indices of the slots that `side` has, in its order.
+pub fn sequence(slots: &[Slot], side: Side) -> Vec<usize> {
+    let mut sequence = vec![0; slots.iter().filter(|slot| slot.is_on(side)).count()];
+    for (index, slot) in slots.iter().enumerate() {
+        if let Some(place) = slot.places[side] {
+            sequence[place as usize] = index;
+        }
+    }
+    sequence
+}

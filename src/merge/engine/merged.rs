@@ -1,0 +1,88 @@
+//! What the engine returns: a tree of decisions, with conflicts and set-aside values as data.
+
+use std::fmt;
+
+use super::{Node, Side, Sides, Value, Versions};
+use crate::text::printable;
+
+const LONGEST_SHOWN_VALUE: usize = 120;
+
+pub struct Merge<'t> {
+    pub root: Merged<'t>,
+    pub conflicts: Vec<Conflict<'t>>,
+    pub set_aside: Vec<SetAside<'t>>,
+}
+
+/// One entry: its versions, and what became of them.
+pub struct Merged<'t> {
+    pub versions: Versions<'t>,
+    pub resolution: Resolution<'t>,
+}
+
+pub enum Resolution<'t> {
+    /// That side's value as a whole. If the side lacks the entry, it is deleted.
+    Taken(Side),
+    /// A scalar that is made of both sides' changes.
+    Computed(Box<Value<'t>>),
+    Children(Vec<Merged<'t>>),
+    Conflict,
+}
+
+impl<'t> Merged<'t> {
+    /// The merged data, with `side` taken at every conflict. `None` if it is deleted.
+    pub fn resolve(&self, side: Side) -> Option<Node<'t>> {
+        let ours = self.versions.ours;
+        let made = match &self.resolution {
+            Resolution::Taken(winner) => return self.versions[*winner].cloned(),
+            Resolution::Conflict => return self.versions[side].cloned(),
+            Resolution::Computed(value) => Node::from(Value::clone(value)),
+            Resolution::Children(children) => {
+                let children = children.iter().filter_map(|child| child.resolve(side));
+                if ours?.is_map() { Node::map(children) } else { Node::list(children) }
+            }
+        };
+        Some(made.with_key(&*ours?.key))
+    }
+}
+
+/// Shown as `/dependencies/react: ours "19.1", theirs "18.3", base "18.2"`.
+pub struct Conflict<'t> {
+    pub path: Vec<String>,
+    pub values: Versions<'t>,
+}
+
+impl fmt::Display for Conflict<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Sides { base, ours, theirs } = self.values.map(show);
+        write!(f, "{}: ours {ours}, theirs {theirs}, base {base}", pointer(&self.path))
+    }
+}
+
+/// A change that lost to a rule. Shown as `/owner: kept ours "a", set aside theirs "b"`.
+pub struct SetAside<'t> {
+    pub path: Vec<String>,
+    pub values: Versions<'t>,
+    pub winner: Side,
+}
+
+impl fmt::Display for SetAside<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (winner, loser) = (self.winner, self.winner.opposite());
+        let (kept, lost) = (show(self.values[winner]), show(self.values[loser]));
+        write!(f, "{}: kept {winner} {kept}, set aside {loser} {lost}", pointer(&self.path))
+    }
+}
+
+pub(super) fn pointer(path: &[String]) -> String {
+    let steps: Vec<_> =
+        path.iter().map(|step| step.replace('~', "~0").replace('/', "~1")).collect();
+    printable(format!("/{}", steps.join("/")))
+}
+
+fn show(value: Option<&Node>) -> String {
+    let mut shown = value.map_or("(absent)".into(), Node::to_string);
+    if let Some((cut, _)) = shown.char_indices().nth(LONGEST_SHOWN_VALUE) {
+        shown.replace_range(cut.., "…");
+    }
+    printable(shown)
+}

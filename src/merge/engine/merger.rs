@@ -1,0 +1,174 @@
+//! The recursion: decides each entry, and records what it could not decide.
+
+use std::mem::discriminant;
+
+use super::decimal::add_changes;
+use super::diff3::merge_lines;
+use super::matching::{self, Slot};
+use super::{
+    Conflict, Contest, KEY_SEPARATOR, Merge, Merged, Node, Resolution, Rule, Rules, SetAside, Side,
+    Sides, Value, Versions,
+};
+
+/// Merges three trees. With no base, both sides added theirs.
+pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
+    let mut merger = Merger { rules, path: vec![], conflicts: vec![], set_aside: vec![] };
+    let resolution = match merger.changed_alone(roots) {
+        Some(side) => Resolution::Taken(side),
+        None => merger.merge_changes(roots, Sides::default()),
+    };
+    let Merger { conflicts, set_aside, .. } = merger;
+    Merge { root: Merged { versions: roots, resolution }, conflicts, set_aside }
+}
+
+struct Merger<'m, 't> {
+    rules: &'m Rules<'m>,
+    path: Vec<String>,
+    conflicts: Vec<Conflict<'t>>,
+    set_aside: Vec<SetAside<'t>>,
+}
+
+impl<'t> Merger<'_, 't> {
+    fn same(&self, a: Option<&Node>, b: Option<&Node>) -> bool {
+        match (a, b) {
+            (Some(a), Some(b)) if self.rules.follows_text => {
+                // A block scalar or an omitted value says what it is only with its surroundings.
+                a.source.body() == b.source.body() && (!a.children().is_empty() || a == b)
+            }
+            _ => a == b,
+        }
+    }
+
+    /// The side to take if the other is untouched. This spares nearly all of a large tree.
+    fn changed_alone(&self, versions: Versions) -> Option<Side> {
+        let untouched = |side: &Side| self.same(versions.base, versions[*side]);
+        [Side::Theirs, Side::Ours].into_iter().find(untouched).map(Side::opposite)
+    }
+
+    fn has_rule(&self, wanted: impl Fn(&Rule) -> bool) -> bool {
+        self.rules.matching(&self.path).any(wanted)
+    }
+
+    fn merge_changes(&mut self, versions: Versions<'t>, parents: Versions<'t>) -> Resolution<'t> {
+        if self.has_rule(|rule| matches!(rule, Rule::Counter))
+            && let Some(sum) = count(versions)
+        {
+            return Resolution::Computed(Box::new(sum));
+        }
+        if self.same(versions.ours, versions.theirs) && !self.rules.counts_within(&self.path) {
+            return Resolution::Taken(Side::Ours);
+        }
+        if !self.has_rule(|rule| matches!(rule, Rule::Atomic))
+            && let Some(merged) = self.merge_inside(versions)
+        {
+            return merged;
+        }
+        match versions.choose() {
+            Some(side) => Resolution::Taken(side),
+            None => self.settle(versions, self.winner(versions, parents)),
+        }
+    }
+
+    fn merge_inside(&mut self, versions: Versions<'t>) -> Option<Resolution<'t>> {
+        let (ours, theirs) = (versions.ours?, versions.theirs?);
+        let kind = discriminant(&ours.value);
+        if versions.into_iter().flatten().any(|node| discriminant(&node.value) != kind) {
+            return None;
+        }
+        if ours.is_map() || ours.is_list() {
+            let mixable = !self.rules.follows_text || ours.source.style == theirs.source.style;
+            return mixable.then(|| self.merge_children(versions))?.map(Resolution::Children);
+        }
+        let texts = versions.try_map(|node| node.and_then(Node::as_str).ok_or(())).ok()?;
+        let by_line = texts.choose().is_none() && texts.into_iter().all(|t| t.contains('\n'));
+        let text = by_line.then(|| merge_lines(texts))??;
+        Some(Resolution::Computed(Box::new(Value::String(text.into()))))
+    }
+
+    fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {
+        let rules: Vec<_> = self.rules.matching(&self.path).collect();
+        let slots = matching::slots(parents, &rules)?;
+        let mut grouped: Vec<(&String, Option<Side>)> = Vec::new();
+        for rule in rules {
+            if let Rule::Together(keys) = rule {
+                let winner = self.group_winner(keys, parents);
+                grouped.extend(keys.iter().map(|key| (key, winner)));
+            }
+        }
+        let merged = slots.iter().map(|slot| {
+            let group = grouped.iter().find(|(key, _)| *key == slot.key());
+            let resolution = match group {
+                Some(&(_, winner)) => self.merge_grouped(slot, winner),
+                None => self.merge_slot(slot, parents),
+            };
+            Merged { versions: slot.versions, resolution }
+        });
+        Some(merged.collect())
+    }
+
+    fn merge_slot(&mut self, slot: &Slot<'t>, parents: Versions<'t>) -> Resolution<'t> {
+        let versions = slot.versions;
+        if slot.contested {
+            self.below(&slot.name(), |this| this.settle(versions, this.winner(versions, parents)))
+        } else if let Some(side) = self.changed_alone(versions) {
+            Resolution::Taken(side)
+        } else {
+            self.below(&slot.name(), |this| this.merge_changes(versions, parents))
+        }
+    }
+
+    fn group_winner(&mut self, keys: &[String], parents: Versions<'t>) -> Option<Side> {
+        let member = |key: &str| parents.map(|parent| parent?.get(key));
+        let values = |side| keys.iter().map(|key| member(key)[side]).collect::<Vec<_>>();
+        Sides::NAMES.map(values).choose().or_else(|| {
+            keys.iter().find_map(|key| self.below(key, |this| this.winner(member(key), parents)))
+        })
+    }
+
+    fn merge_grouped(&mut self, slot: &Slot<'t>, winner: Option<Side>) -> Resolution<'t> {
+        let versions = slot.versions;
+        match winner {
+            _ if versions.ours == versions.theirs => {
+                Resolution::Taken(self.changed_alone(versions).unwrap_or(Side::Ours))
+            }
+            Some(side) if versions[side.opposite()] == versions.base => Resolution::Taken(side),
+            _ => self.below(&slot.name(), |this| this.settle(versions, winner)),
+        }
+    }
+
+    fn winner(&self, values: Versions, parents: Versions) -> Option<Side> {
+        let contest = Contest { path: &self.path, values, parents };
+        self.rules.matching(&self.path).find_map(|rule| rule.winner(&contest))
+    }
+
+    fn settle(&mut self, values: Versions<'t>, winner: Option<Side>) -> Resolution<'t> {
+        let path = self.path.clone();
+        match winner {
+            Some(winner) => self.set_aside.push(SetAside { path, values, winner }),
+            None => self.conflicts.push(Conflict { path, values }),
+        }
+        winner.map_or(Resolution::Conflict, Resolution::Taken)
+    }
+
+    fn below<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.path.len();
+        self.path.extend(name.split(KEY_SEPARATOR).map(String::from));
+        let result = work(self);
+        self.path.truncate(depth);
+        result
+    }
+}
+
+/// A counter that both sides add starts from zero.
+fn count<'t>(versions: Versions) -> Option<Value<'t>> {
+    let number = |node: &Node| match &node.value {
+        Value::Number(text) | Value::Literal(text) => Some(text.to_string()),
+        _ => None,
+    };
+    let base = versions.base.map_or(Some("0".into()), number)?;
+    let sum = add_changes(&base, &number(versions.ours?)?, &number(versions.theirs?)?)?;
+    Some(match versions.ours?.value {
+        Value::Literal(_) => Value::Literal(sum.into()),
+        _ => Value::Number(sum.into()),
+    })
+}

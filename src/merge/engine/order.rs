@@ -1,0 +1,106 @@
+//! Puts matched entries in order: moves hold, and a new entry keeps its place among its neighbours.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::diff3::hunks;
+use super::matching::{Slot, sequence};
+use super::{Side, Sides};
+
+/// The ways in which people and tools sort names.
+const COLLATIONS: [fn(&str, &str) -> Ordering; 2] = [str::cmp, |a, b| {
+    a.bytes().map(|c| c.to_ascii_lowercase()).cmp(b.bytes().map(|c| c.to_ascii_lowercase()))
+}];
+/// A shorter list is too often sorted by chance, and its order may mean something.
+const SHORTEST_SORTED_LIST: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    /// A matter of taste: a mapping, a set.
+    Free,
+    /// Part of the data: two different rearrangements conflict.
+    Meaningful,
+}
+
+/// The slots that either side has, in their merged order.
+pub fn arrange(slots: Vec<Slot>, order: Order) -> Option<Vec<Slot>> {
+    let sequences = Sides::NAMES.map(|side| sequence(&slots, side));
+    let everywhere = |index: &usize| slots[*index].places.into_iter().all(|place| place.is_some());
+    let shared = sequences.as_ref().map(|all| all.iter().copied().filter(everywhere).collect_vec());
+    let (leader, moved) = match shared.choose() {
+        Some(leader) => (leader, FxHashSet::default()),
+        None if order == Order::Meaningful => return None,
+        None => (Side::Ours, &moves(&shared, Side::Theirs) - &moves(&shared, Side::Ours)),
+    };
+    let mut arranged = weave(&slots, &sequences, leader, &moved);
+    if arranged != sequences[leader] {
+        keep_sorted(&mut arranged, &slots, &sequences, order);
+    }
+    let mut slots = slots.into_iter().map(Some).collect_vec();
+    Some(arranged.into_iter().filter_map(|index| slots[index].take()).collect())
+}
+
+fn moves(shared: &Sides<Vec<usize>>, side: Side) -> FxHashSet<usize> {
+    let places = hunks(&shared.base, &shared[side]).into_iter().flat_map(|hunk| hunk.after);
+    places.map(|place| shared[side][place as usize]).collect()
+}
+
+/// The leader's order, with what the other side added or `moved` put after its predecessor there.
+fn weave(
+    slots: &[Slot],
+    sequences: &Sides<Vec<usize>>,
+    leader: Side,
+    moved: &FxHashSet<usize>,
+) -> Vec<usize> {
+    let mut followers: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
+    let mut predecessor = None;
+    for &index in &sequences[leader.opposite()] {
+        if slots[index].is_on(leader) && !moved.contains(&index) {
+            predecessor = Some(index);
+        } else {
+            followers.entry(predecessor).or_default().push(index);
+        }
+    }
+    let mut woven = Vec::with_capacity(slots.len());
+    let mut waiting = followers.remove(&None).unwrap_or_default();
+    for &index in sequences[leader].iter().filter(|index| !moved.contains(index)) {
+        let only_ours = !slots[index].is_on(Side::Base) && !slots[index].is_on(Side::Theirs);
+        if !only_ours {
+            woven.append(&mut waiting);
+        }
+        woven.push(index);
+        waiting.extend(followers.remove(&Some(index)).unwrap_or_default());
+    }
+    woven.append(&mut waiting);
+    woven
+}
+
+fn keep_sorted(
+    arranged: &mut [usize],
+    slots: &[Slot],
+    sequences: &Sides<Vec<usize>>,
+    order: Order,
+) {
+    let branches = [&sequences.ours, &sequences.theirs];
+    let is_short = branches.iter().all(|branch| branch.len() < SHORTEST_SORTED_LIST);
+    let label = |&index: &usize| {
+        let slot = &slots[index];
+        slot.node()
+            .and_then(|node| node.as_str())
+            .filter(|_| slot.key().is_empty())
+            .or(slot.identity.as_deref())
+    };
+    let is_unfit = |index: &usize| label(index).is_none() || slots[*index].contested;
+    if (order == Order::Meaningful && is_short) || arranged.iter().any(is_unfit) {
+        return;
+    }
+    for collate in COLLATIONS {
+        let compare =
+            |a: &usize, b: &usize| collate(label(a).unwrap_or(""), label(b).unwrap_or(""));
+        if branches.iter().all(|branch| branch.is_sorted_by(|a, b| compare(a, b).is_le())) {
+            return arranged.sort_by(compare);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Shares out the text between values, which the parsers skip, among the entries around it.
+//!
+//! An entry gets the comments above it, and its comma and the rest of its last line.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::merge::engine::{Node, Source, Style, Value};
+
+/// An entry whose surroundings are not yet known.
+pub struct Entry<'a> {
+    pub key: Cow<'a, str>,
+    pub value: Value<'a>,
+    /// Where its key, dash or header starts.
+    pub head: usize,
+    pub body: Range<usize>,
+    pub style: Style,
+}
+
+impl<'a> Entry<'a> {
+    /// An entry that is only a value.
+    pub fn bare(value: Value<'a>, body: Range<usize>, style: Style) -> Self {
+        Self { key: Cow::Borrowed(""), value, head: body.start, body, style }
+    }
+
+    pub fn into_node(self, text: &'a str, whole: Range<usize>) -> Node<'a> {
+        let source = Source::new(text, whole, self.head, self.body, self.style);
+        Node { key: self.key, value: self.value, source }
+    }
+}
+
+/// The children of a collection, which lie in `inside`: between its brackets, if it has any.
+pub fn children<'a>(text: &'a str, inside: Range<usize>, entries: Vec<Entry<'a>>) -> Vec<Node<'a>> {
+    let mut nodes = Vec::with_capacity(entries.len());
+    let mut entries = entries.into_iter().peekable();
+    let mut start = entries.peek().map_or(0, |first| opening_end(text, inside.start..first.head));
+    while let Some(entry) = entries.next() {
+        let next = entries.peek().map_or(inside.end, |next| next.head);
+        let end = tail_end(text, entry.body.end..next);
+        nodes.push(entry.into_node(text, start..end));
+        start = end;
+    }
+    nodes
+}
+
+/// The opening takes the rest of its line, and comments that a blank line parts from the first entry.
+fn opening_end(text: &str, gap: Range<usize>) -> usize {
+    let mut end = tail_end(text, gap.clone());
+    let mut is_blank = false;
+    for (at, byte) in outside_comments(text, end..gap.end) {
+        if byte == b'\n' && std::mem::replace(&mut is_blank, true) {
+            end = at + 1;
+        }
+        is_blank &= byte.is_ascii_whitespace();
+    }
+    end
+}
+
+/// Where the tail ends that starts this gap: after the comma, and after the line if that ends here.
+pub fn tail_end(text: &str, gap: Range<usize>) -> usize {
+    let at_line_start = gap.start == 0 || text.as_bytes()[gap.start - 1] == b'\n';
+    let mut line_end = at_line_start.then_some(gap.start);
+    let mut end = gap.start;
+    for (at, byte) in outside_comments(text, gap) {
+        match byte {
+            b',' => (end, line_end) = (at + 1, None),
+            b'\n' => line_end = line_end.or(Some(at + 1)),
+            _ => {}
+        }
+    }
+    line_end.unwrap_or(end)
+}
+
+/// The first `wanted` in a gap between values.
+pub fn find(text: &str, gap: Range<usize>, wanted: u8) -> Option<usize> {
+    outside_comments(text, gap).find(|&(_, byte)| byte == wanted).map(|(at, _)| at)
+}
+
+/// The bytes of a gap between values. Of a comment, only the first byte is given.
+pub fn outside_comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usize, u8)> {
+    let bytes = &text.as_bytes()[..gap.end];
+    let mut next = gap.start;
+    std::iter::from_fn(move || {
+        let at = next;
+        let rest = bytes.get(at..)?;
+        next += match rest {
+            [b'#', ..] | [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+            [b'/', b'*', inner @ ..] => memchr::memmem::find(inner, b"*/").map_or(1, |at| at + 4),
+            _ => 1,
+        };
+        Some((at, *rest.first()?))
+    })
+}
