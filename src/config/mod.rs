@@ -1,1 +1,83 @@
+//! `.trueup.yml`. A section that is present turns its feature on.
+
+pub mod census;
+pub mod generators;
+pub mod inventory;
+pub mod isolation;
 pub mod merge;
+mod path;
+pub mod profiles;
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+pub use path::RepoPath;
+
+use crate::text::printable;
+use crate::yaml;
+
+pub const FILE: &str = ".trueup.yml";
+
+/// What trueup keeps true in this repository. An empty section takes the defaults.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = ".trueup.yml")]
+pub struct Config {
+    /// A file that holds the number of tests.
+    #[serde(deserialize_with = "section")]
+    pub inventory: Option<inventory::Inventory>,
+    /// A file that records what each test module consumes.
+    #[serde(deserialize_with = "section")]
+    pub census: Option<census::Census>,
+    /// The gate against tests that change process-wide state by hand.
+    #[serde(deserialize_with = "section")]
+    pub isolation: Option<isolation::Isolation>,
+    /// The gate on agent profiles.
+    #[serde(deserialize_with = "section")]
+    pub profiles: Option<profiles::Profiles>,
+    /// Files that the repository's own commands write.
+    #[serde(deserialize_with = "list")]
+    pub generators: Vec<generators::Generator>,
+    /// Rules for merging particular files.
+    #[serde(deserialize_with = "list")]
+    pub merge: Vec<serde_json::Value>,
+}
+
+impl Config {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let config: Self = yaml::parse::<Option<Self>>(FILE, bytes)?.unwrap_or_default();
+        if let Some(output) = config.outputs().duplicates().next() {
+            bail!("{FILE}: two sections write {}; give each its own `output`", printable(output));
+        }
+        if config.outputs().any(|output| output.is_root() || output.as_str() == FILE) {
+            bail!("{FILE}: an `output` must name a file other than this one");
+        }
+        Ok(config)
+    }
+
+    /// The files that are written whole.
+    pub fn outputs(&self) -> impl Iterator<Item = &RepoPath> {
+        let inventory = self.inventory.iter().map(|section| &section.output);
+        let census = self.census.iter().map(|section| &section.output);
+        inventory.chain(census).chain(self.generators.iter().map(|generator| &generator.output))
+    }
+
+    /// Whether trueup may rewrite this path: an output, or a part of the allowlist.
+    pub fn is_derived(&self, path: &[u8]) -> bool {
+        self.outputs().any(|output| output.as_bytes() == path)
+            || self.isolation.as_ref().is_some_and(|section| section.allowlist.holds(path))
+    }
+}
+
+/// A key with no value is a section with its defaults.
+fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
+    list(input).map(Some)
+}
+
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
+}

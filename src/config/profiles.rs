@@ -1,0 +1,19 @@
+//! The `profiles` section.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::glob::Globs;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profiles {
+    /// The profile files.
+    pub include: Globs,
+}
+
+impl Default for Profiles {
+    fn default() -> Self {
+        Self { include: Globs::built_in(&["**/*.agent.yaml"]) }
+    }
+}

@@ -1,0 +1,149 @@
+//! A git repository: read with gix, changed only through git itself.
+
+mod git;
+mod objects;
+mod revisions;
+mod snapshot;
+mod snapshot_sources;
+mod stage;
+mod worktree;
+
+use std::env;
+use std::path::{Path, PathBuf, absolute};
+
+use anyhow::{Context, Result, bail};
+use bstr::{BString, ByteSlice};
+use gix::ThreadSafeRepository;
+use gix::open::Options;
+
+pub use git::Git;
+pub use gix::ObjectId;
+pub use objects::Reader;
+pub use snapshot::{Entry, Mode, Snapshot};
+pub use stage::{Reach, Update};
+
+use crate::text::printable;
+
+pub struct Repo {
+    store: ThreadSafeRepository,
+    memory: objects::Memory,
+    /// The top of the working tree, or the git folder of a bare repository.
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    index_file: PathBuf,
+    /// Whether git's variables chose this repository, so that our own git commands need them too.
+    named_by_environment: bool,
+}
+
+impl Repo {
+    /// The repository around the current folder. Variables that could point elsewhere are ignored.
+    pub fn discover() -> Result<Self> {
+        let folder = env::current_dir().context("cannot read the current folder")?;
+        let search = gix::discover::upwards::Options {
+            match_ceiling_dir_or_error: false,
+            ..Default::default()
+        };
+        let store =
+            ThreadSafeRepository::discover_opts(&folder, search.apply_environment(), |_, _| {
+                Options::isolated()
+            })
+            .with_context(|| {
+                format!(
+                    "no usable git repository at {} (run this inside a clone, or name one with -C)",
+                    folder.display()
+                )
+            })?;
+        let foreign = store.to_thread_local().git_dir_trust() != gix::sec::Trust::Full;
+        let repo = Self::new(store, None)?;
+        if foreign {
+            // Git decides, by `safe.directory`, whether somebody else's repository may be used.
+            repo.git(["rev-parse", "--git-dir"]).run()?;
+        }
+        Ok(repo)
+    }
+
+    /// The repository and the index that git hands to a hook.
+    pub fn for_hook() -> Result<Self> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let mut repo = match variable("GIT_DIR") {
+            None => Self::discover()?,
+            Some(git_dir) => {
+                let store = ThreadSafeRepository::open_opts(
+                    absolute(git_dir)?,
+                    Options::isolated().open_path_as_is(true),
+                )
+                .context("GIT_DIR names no usable git repository")?;
+                Self::new(store, Some(variable("GIT_WORK_TREE").unwrap_or(".".into()).as_ref()))?
+            }
+        };
+        if let Some(index_file) = variable("GIT_INDEX_FILE") {
+            // Git takes a relative name from the top of the working tree.
+            repo.index_file = repo.root.join(index_file);
+        }
+        Ok(repo)
+    }
+
+    fn new(store: ThreadSafeRepository, named_root: Option<&Path>) -> Result<Self> {
+        let git_dir = store.git_dir().canonicalize()?;
+        Ok(Self {
+            root: named_root.or(store.work_dir()).unwrap_or(&git_dir).canonicalize()?,
+            common_dir: store.to_thread_local().common_dir().canonicalize()?,
+            index_file: git_dir.join("index"),
+            named_by_environment: named_root.is_some(),
+            memory: objects::Memory::default(),
+            git_dir,
+            store,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// This worktree's own git folder, where an operation keeps its state.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    /// The git folder that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Where trueup keeps what belongs to this clone alone.
+    pub fn private_dir(&self) -> PathBuf {
+        self.common_dir.join("trueup")
+    }
+
+    /// Anything here may be deleted at any time.
+    pub fn cache_dir(&self) -> PathBuf {
+        self.private_dir().join("cache")
+    }
+
+    pub fn index_file(&self) -> &Path {
+        &self.index_file
+    }
+
+    /// Reads and stages in another index from now on.
+    pub fn use_index(&mut self, index_file: PathBuf) {
+        self.index_file = index_file;
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.root == self.git_dir
+    }
+
+    /// A path as typed in the current folder, made relative to the top of the working tree.
+    pub fn relative_path(&self, typed: &Path) -> Result<BString> {
+        let folder = env::current_dir()?.canonicalize()?;
+        let whole = gix::path::normalize(folder.join(typed).into(), &folder);
+        match whole.as_deref().map(|whole| whole.strip_prefix(&self.root)) {
+            Some(Ok(inside)) => Ok(<[u8]>::from_path(inside).unwrap_or_default().into()),
+            _ => bail!(
+                "{} is outside the repository",
+                printable(typed.as_os_str().as_encoded_bytes())
+            ),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Reading and writing objects.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use gix::hashtable::HashMap;
+use gix::objs::{Find, Kind};
+
+use super::{ObjectId, Repo};
+
+/// Contents by id: blobs that are planned but not stored yet, and trees that were read before.
+#[derive(Default)]
+pub(super) struct Memory(Mutex<HashMap<ObjectId, Arc<Vec<u8>>>>);
+
+impl Memory {
+    fn lock(&self) -> MutexGuard<'_, HashMap<ObjectId, Arc<Vec<u8>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Reads many objects on one thread, through one buffer and one cache of delta bases.
+pub struct Reader<'r> {
+    repo: &'r Repo,
+    local: gix::Repository,
+    buffer: Vec<u8>,
+}
+
+impl Reader<'_> {
+    pub fn blob(&mut self, id: ObjectId) -> Result<&[u8]> {
+        self.read(id, Kind::Blob)
+    }
+
+    pub(super) fn tree(&mut self, id: ObjectId) -> Result<Arc<Vec<u8>>> {
+        if let Some(known) = self.repo.memory.lock().get(&id) {
+            return Ok(known.clone());
+        }
+        let tree = Arc::new(self.read(id, Kind::Tree)?.to_vec());
+        self.repo.memory.lock().insert(id, tree.clone());
+        Ok(tree)
+    }
+
+    fn read(&mut self, id: ObjectId, kind: Kind) -> Result<&[u8]> {
+        let attempt = || format!("cannot read {kind} {id} (`git fsck` shows what is damaged)");
+        if let Some(planned) = self.repo.memory.lock().get(&id) {
+            self.buffer.clone_from(planned);
+            return Ok(&self.buffer);
+        }
+        let found = self.local.objects.try_find(&id, &mut self.buffer).with_context(attempt)?;
+        match found.map(|object| object.data.len()) {
+            Some(length) => self.buffer.truncate(length),
+            // Only git can fetch what a partial clone lacks.
+            None => {
+                let fetch = self.repo.git(["cat-file", &kind.to_string(), &id.to_string()]);
+                self.buffer = fetch.run().with_context(attempt)?;
+            }
+        }
+        Ok(&self.buffer)
+    }
+}
+
+impl Repo {
+    /// gix's view, for what the methods here leave out. It knows only this clone's own
+    /// configuration, and no reftable refs.
+    pub fn gix(&self) -> gix::Repository {
+        self.store.to_thread_local()
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { repo: self, local: self.gix(), buffer: Vec::new() }
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
+        let mut reader = self.reader();
+        reader.blob(id)?;
+        Ok(reader.buffer)
+    }
+
+    pub fn blob_id(&self, bytes: &[u8]) -> Result<ObjectId> {
+        Ok(gix::objs::compute_hash(self.gix().object_hash(), Kind::Blob, bytes)?)
+    }
+
+    /// Makes `bytes` readable as a blob in this process, without writing to the repository.
+    pub fn plan_blob(&self, bytes: Vec<u8>) -> Result<ObjectId> {
+        let id = self.blob_id(&bytes)?;
+        self.memory.lock().insert(id, Arc::new(bytes));
+        Ok(id)
+    }
+
+    /// Writes a planned blob to the repository. Any other blob is there already.
+    pub fn store_blob(&self, id: ObjectId) -> Result<()> {
+        let Some(bytes) = self.memory.lock().get(&id).cloned() else { return Ok(()) };
+        let stored = self.gix().write_blob(&*bytes).map(drop);
+        stored.context(
+            "cannot store an object (check that the git folder is writable and the disk has room)",
+        )
+    }
+}

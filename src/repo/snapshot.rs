@@ -1,0 +1,177 @@
+//! The tracked paths of an index or a tree: all that anything is ever derived from.
+
+use std::ops::Range;
+
+use bstr::{BStr, ByteSlice};
+
+use super::ObjectId;
+use crate::glob::Globs;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry<'s> {
+    pub path: &'s BStr,
+    /// Of a path in conflict, our side if there is one.
+    pub id: ObjectId,
+    pub mode: Mode,
+    pub unmerged: bool,
+    /// Left out of the working tree by a sparse checkout.
+    pub skip_worktree: bool,
+}
+
+impl<'s> Entry<'s> {
+    pub fn new(path: &'s [u8], id: ObjectId, mode: Mode) -> Self {
+        Self { path: path.as_bstr(), id, mode, unmerged: false, skip_worktree: false }
+    }
+
+    /// Whether the blob is a file's contents, and not a link's target or a submodule's commit.
+    pub fn is_file(&self) -> bool {
+        matches!(self.mode, Mode::File | Mode::Executable)
+    }
+}
+
+/// Entries in byte order of their paths, each path once.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    paths: Vec<u8>,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone)]
+struct Slot {
+    path: Range<usize>,
+    id: ObjectId,
+    mode: Mode,
+    unmerged: bool,
+    skip_worktree: bool,
+}
+
+impl Snapshot {
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
+        self.slots.iter().map(|slot| self.entry(slot))
+    }
+
+    pub fn get(&self, path: impl AsRef<[u8]>) -> Option<Entry<'_>> {
+        self.position(path.as_ref()).ok().map(|at| self.entry(&self.slots[at]))
+    }
+
+    /// Everything below a folder, at any depth. The root is `""`.
+    pub fn under(
+        &self,
+        folder: impl AsRef<[u8]>,
+    ) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
+        let range = match folder.as_ref() {
+            b"" => 0..self.slots.len(),
+            folder => self.starting_with(&[folder, b"/"].concat()),
+        };
+        self.slots[range].iter().map(|slot| self.entry(slot))
+    }
+
+    /// Looks only where a pattern's literal start allows a match.
+    pub fn matching<'s>(&'s self, globs: &'s Globs) -> impl Iterator<Item = Entry<'s>> {
+        let mut ranges: Vec<_> =
+            globs.prefixes().map(|prefix| self.starting_with(prefix.as_bytes())).collect();
+        ranges.sort_by_key(|range| range.start);
+        let mut seen = 0;
+        let unseen = ranges.into_iter().flat_map(move |range| {
+            let start = seen.max(range.start);
+            seen = start.max(range.end);
+            &self.slots[start..seen]
+        });
+        unseen.map(|slot| self.entry(slot)).filter(|entry| globs.is_match(entry.path))
+    }
+
+    /// Adds an entry, or replaces the one at its path.
+    pub fn set(&mut self, entry: Entry<'_>) {
+        let slot = self.slot(entry);
+        match self.position(entry.path) {
+            Ok(at) => self.slots[at] = slot,
+            Err(at) => self.slots.insert(at, slot),
+        }
+    }
+
+    pub(super) fn with_capacity(entries: usize, path_bytes: usize) -> Self {
+        Self { paths: Vec::with_capacity(path_bytes), slots: Vec::with_capacity(entries) }
+    }
+
+    /// Adds an entry whose path sorts after all others.
+    pub(super) fn push(&mut self, entry: Entry<'_>) {
+        let slot = self.slot(entry);
+        self.slots.push(slot);
+    }
+
+    fn slot(&mut self, Entry { path, id, mode, unmerged, skip_worktree }: Entry<'_>) -> Slot {
+        let start = self.paths.len();
+        self.paths.extend_from_slice(path);
+        Slot { path: start..self.paths.len(), id, mode, unmerged, skip_worktree }
+    }
+
+    fn entry(&self, slot: &Slot) -> Entry<'_> {
+        let Slot { id, mode, unmerged, skip_worktree, .. } = *slot;
+        Entry { path: self.path(slot).as_bstr(), id, mode, unmerged, skip_worktree }
+    }
+
+    fn path(&self, slot: &Slot) -> &[u8] {
+        &self.paths[slot.path.clone()]
+    }
+
+    fn position(&self, path: &[u8]) -> Result<usize, usize> {
+        self.slots.binary_search_by(|slot| self.path(slot).cmp(path))
+    }
+
+    fn starting_with(&self, prefix: &[u8]) -> Range<usize> {
+        let start = self.slots.partition_point(|slot| self.path(slot) < prefix);
+        start
+            ..start
+                + self.slots[start..].partition_point(|slot| self.path(slot).starts_with(prefix))
+    }
+}
+
+#[cfg(test)]
+impl Snapshot {
+    /// Empty files at these paths.
+    pub fn of_paths<P: AsRef<[u8]>>(paths: impl IntoIterator<Item = P>) -> Self {
+        let mut snapshot = Self::default();
+        for path in paths {
+            snapshot.set(Entry::new(path.as_ref(), gix::hash::Kind::Sha1.empty_blob(), Mode::File));
+        }
+        snapshot
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matching_agrees_with_trying_every_path() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut name = |pieces: &[&str]| -> String {
+            (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+        };
+        for _ in 0..200 {
+            let snapshot = Snapshot::of_paths((0..30).map(|_| name(&["a", "b", "a/", "a.", "é"])));
+            let globs =
+                Globs::new((0..3).map(|_| name(&["a", "b", "a/", "*", "/**/", "{a,b}", "?"])))
+                    .unwrap();
+            let every = snapshot.entries().filter(|entry| globs.is_match(entry.path));
+            assert_eq!(snapshot.matching(&globs).collect::<Vec<_>>(), every.collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_folder_does_not_hold_its_namesakes() {
+        let snapshot = Snapshot::of_paths(["a.txt", "a/b", "a/c/d", "ab"]);
+        assert_eq!(
+            snapshot.under("a").map(|entry| entry.path).collect::<Vec<_>>(),
+            ["a/b", "a/c/d"]
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! Files in the working tree: where they are, and how their bytes relate to blobs.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::{ObjectId, Repo};
+use crate::text::printable;
+
+impl Repo {
+    /// Where a tracked path may be written. A symbolic link on the way could lead anywhere.
+    pub fn working_path(&self, path: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = path.as_ref();
+        let mut whole = self.root.clone();
+        for name in path.split(|&byte| byte == b'/') {
+            if gix::validate::path::component(name.into(), None, Default::default()).is_err() {
+                bail!(
+                    "will not write {}: it is not a path inside the working tree",
+                    printable(path)
+                );
+            }
+            whole.push(OsStr::from_bytes(name));
+            if whole.is_symlink() {
+                let (path, link) = (printable(path), printable(name));
+                bail!(
+                    "will not write {path}: `{link}` is a symbolic link; use a real file or folder"
+                );
+            }
+        }
+        Ok(whole)
+    }
+
+    /// A blob as git would check it out at `path`, with the line endings that the attributes ask for.
+    pub fn checked_out(&self, path: &[u8], id: ObjectId) -> Result<Vec<u8>> {
+        self.git(["cat-file", "--filters"]).arg(path_option(path)).arg(id.to_string()).run()
+    }
+
+    /// The blob that git would make of these bytes at `path`.
+    pub fn checked_in(&self, path: &[u8], bytes: &[u8]) -> Result<ObjectId> {
+        Ok(self
+            .git(["hash-object", "--stdin"])
+            .arg(path_option(path))
+            .stdin(bytes)
+            .text()?
+            .parse()?)
+    }
+}
+
+fn path_option(path: &[u8]) -> OsString {
+    OsStr::from_bytes(&[b"--path=", path].concat()).into()
+}
