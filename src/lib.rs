@@ -8,8 +8,15 @@ mod atomic;
 #[doc(hidden)]
 pub mod cli;
 mod config;
+mod derive;
 mod glob;
+mod install;
+#[doc(hidden)]
+pub mod lifecycle;
+mod repo;
+mod report;
 mod signals;
+mod terminal;
 mod text;
 mod yaml;
 

@@ -1,0 +1,35 @@
+//! `trueup write`
+
+use anyhow::Result;
+
+use super::{Status, staged_project};
+use crate::derive::{Feature, Gates, Planner};
+use crate::repo::{Reach, Repo};
+use crate::report;
+use crate::terminal;
+use crate::text::printable;
+
+/// Regenerate the derived files from the index, write them and stage them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  trueup write\n  trueup write census")]
+pub struct Args {
+    /// The sections to regenerate [default: all]
+    #[arg(value_name = "NAME")]
+    features: Vec<Feature>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let repo = Repo::discover()?;
+        let mut project = staged_project(&repo, &self.features)?;
+        let plan =
+            Planner::new(&repo, Gates::Skip).only(&self.features).plan(&mut project)?.complete()?;
+        let updates = plan.updates();
+        let edited = repo.stage(&project.snapshot, &updates, Reach::WorkingTree)?;
+        for update in &updates {
+            terminal::print(format_args!("staged {}\n", printable(&update.path)))?;
+        }
+        report::text::warn_of_edits(&edited);
+        Ok(Status::Fine)
+    }
+}

@@ -1,0 +1,20 @@
+//! The derive pipeline: snapshot, facts, artifacts and gates, plan.
+//!
+//! Everything is a function of one snapshot. Nothing here reads or writes the working tree.
+
+pub mod census;
+mod findings;
+pub mod generators;
+pub mod inventory;
+pub mod isolation;
+mod plan;
+pub mod profiles;
+mod project;
+pub mod python;
+pub mod router;
+mod steps;
+
+pub use findings::{Fault, Findings};
+pub use plan::{Change, Gates, Plan, Planner};
+pub use project::Project;
+pub use steps::Feature;

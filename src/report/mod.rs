@@ -1,0 +1,93 @@
+//! A plan as people and programs read it.
+
+pub mod github;
+pub mod text;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::derive::{Change, Feature, Plan};
+use crate::repo::{ObjectId, Repo};
+use crate::text::printable;
+
+/// The stale files and faults of one or more plans. Its JSON form is documented.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub stale: Vec<Stale>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stale {
+    pub commit: Option<String>,
+    pub feature: Feature,
+    pub path: String,
+    pub diff: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Fault {
+    pub commit: Option<String>,
+    pub feature: Feature,
+    pub path: String,
+    pub line: Option<usize>,
+    pub message: String,
+    pub source: Option<String>,
+    pub remedy: String,
+}
+
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.stale.is_empty() && self.faults.is_empty()
+    }
+
+    /// Only what the gates refuse.
+    pub fn of_faults(plan: &Plan) -> Self {
+        let mut report = Self::default();
+        report.add_faults(plan, None);
+        report
+    }
+
+    pub fn add(&mut self, repo: &Repo, plan: &Plan, commit: Option<ObjectId>) -> Result<()> {
+        for change in &plan.changes {
+            self.stale.push(Stale {
+                commit: commit.map(|id| id.to_string()),
+                feature: change.feature,
+                path: change.path.to_string(),
+                diff: diff(repo, change)?,
+            });
+        }
+        self.add_faults(plan, commit);
+        Ok(())
+    }
+
+    fn add_faults(&mut self, plan: &Plan, commit: Option<ObjectId>) {
+        self.faults.extend(plan.faults.iter().cloned().map(|(feature, fault)| Fault {
+            commit: commit.map(|id| id.to_string()),
+            feature,
+            path: fault.path.to_string(),
+            line: fault.line,
+            message: fault.message,
+            source: fault.source,
+            remedy: fault.remedy,
+        }));
+    }
+}
+
+fn diff(repo: &Repo, change: &Change) -> Result<String> {
+    let old = change.old.map(|id| repo.blob(id)).transpose()?;
+    let new = repo.blob(change.new)?;
+    let path = printable(&change.path);
+    let old_name = if old.is_some() { format!("a/{path}") } else { "/dev/null".into() };
+    let (old, new) = (old.as_deref().unwrap_or_default().to_str_lossy(), new.to_str_lossy());
+    let lines =
+        TextDiff::configure().algorithm(similar::Algorithm::Histogram).diff_lines(&*old, &*new);
+    Ok(lines.unified_diff().header(&old_name, &format!("b/{path}")).to_string())
+}
+
+/// Where a finding is, for a message: nothing for the index.
+fn in_commit(commit: &Option<String>) -> String {
+    commit.as_ref().map(|id| format!(" in commit {id:.12}")).unwrap_or_default()
+}

@@ -1,0 +1,51 @@
+//! A report for a terminal: diffs of stale files, and faults as a compiler would show them.
+
+use anstyle::Style;
+use bstr::BStr;
+
+use super::{Fault, Report, Stale, in_commit};
+use crate::terminal::{self, ASIDE, BAD, BOLD, GOOD, paint};
+use crate::text::{printable, printable_lines};
+
+pub fn render(report: &Report) -> String {
+    report.stale.iter().map(stale).chain(report.faults.iter().map(fault)).collect()
+}
+
+/// Tells of working files that staging left alone.
+pub fn warn_of_edits(paths: &[&BStr]) {
+    for path in paths.iter().map(printable) {
+        terminal::warn(format_args!(
+            "{path} has unstaged edits, so only the index was updated; `git restore` on it drops them"
+        ));
+    }
+}
+
+fn stale(stale: &Stale) -> String {
+    let heading = format!("{} is stale{}", printable(&stale.path), in_commit(&stale.commit));
+    let lines = stale.diff.split_terminator('\n').map(|line| {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => GOOD,
+            Some(b'-') => BAD,
+            Some(b'@') => ASIDE,
+            _ => Style::new(),
+        };
+        paint(style, line) + "\n"
+    });
+    format!("{}\n{}", paint(BOLD, heading), lines.collect::<String>())
+}
+
+fn fault(fault: &Fault) -> String {
+    let number = fault.line.map(|line| line.to_string()).unwrap_or_default();
+    let place = printable(&fault.path) + if number.is_empty() { "" } else { ":" } + &number;
+    let label = paint(BAD.bold(), format!("error[{}]{}:", fault.feature, in_commit(&fault.commit)));
+    let mut shown = format!("{}: {label} {}\n", paint(BOLD, place), printable(&fault.message));
+    if let Some(source) = &fault.source {
+        shown += &format!(
+            "{} {}\n",
+            paint(ASIDE, format!("{number:>5} |")),
+            printable_lines(source.trim_end())
+        );
+    }
+    let remedy = printable_lines(&fault.remedy).replace('\n', "\n        ");
+    shown + &format!("  {} {remedy}\n", paint(ASIDE, "help:"))
+}
