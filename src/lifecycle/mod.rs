@@ -1,1 +1,5 @@
+//! Keeping derived files true through git's life cycle.
 
+mod hooks;
+
+pub use hooks::Hook;

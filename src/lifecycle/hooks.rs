@@ -1,0 +1,67 @@
+//! The git hooks that trueup needs. `install` wires exactly these.
+
+/// One of git's hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    PreCommit,
+    PrepareCommitMsg,
+    PostCommit,
+    PostMerge,
+    PostRewrite,
+    PostApplypatch,
+    PostIndexChange,
+}
+
+impl Hook {
+    pub const ALL: [Self; 7] = [
+        Self::PreCommit,
+        Self::PrepareCommitMsg,
+        Self::PostCommit,
+        Self::PostMerge,
+        Self::PostRewrite,
+        Self::PostApplypatch,
+        Self::PostIndexChange,
+    ];
+
+    /// Git's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PreCommit => "pre-commit",
+            Self::PrepareCommitMsg => "prepare-commit-msg",
+            Self::PostCommit => "post-commit",
+            Self::PostMerge => "post-merge",
+            Self::PostRewrite => "post-rewrite",
+            Self::PostApplypatch => "post-applypatch",
+            Self::PostIndexChange => "post-index-change",
+        }
+    }
+
+    pub fn binary(self) -> &'static str {
+        match self {
+            Self::PreCommit => "trueup-pre-commit",
+            _ => "trueup-settle",
+        }
+    }
+
+    /// The argument that the binary takes before git's own.
+    pub fn argument(self) -> Option<&'static str> {
+        (self != Self::PreCommit).then(|| self.name())
+    }
+
+    /// A shell condition that starts no process. While it is false, the binary has nothing to do.
+    pub fn guard(self) -> Option<&'static str> {
+        // Hooks start at the top of the working tree, with `GIT_DIR` set unless it is `.git`.
+        matches!(self, Self::PrepareCommitMsg | Self::PostIndexChange)
+            .then_some(r#"test -d "${GIT_DIR:-.git}/sequencer""#)
+    }
+
+    /// Whether the binary needs what git writes to the hook's standard input.
+    pub fn reads_stdin(self) -> bool {
+        self == Self::PostRewrite
+    }
+
+    /// Whether the binary's failure should stop git. For the others it must be ignored.
+    pub fn may_stop_git(self) -> bool {
+        self == Self::PreCommit
+    }
+}
