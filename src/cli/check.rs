@@ -5,9 +5,9 @@ use clap::ValueEnum;
 use indicatif::ProgressIterator;
 use itertools::Itertools;
 
-use super::{Status, staged_project};
+use super::{Commits, Status, staged_project};
 use crate::derive::{Feature, Gates, Planner, Project};
-use crate::repo::{ObjectId, Repo};
+use crate::repo::Repo;
 use crate::report::{self, Report};
 use crate::terminal;
 
@@ -22,12 +22,8 @@ pub struct Args {
     /// The sections to check [default: all]
     #[arg(value_name = "NAME")]
     features: Vec<Feature>,
-    /// Check this commit instead of the index
-    #[arg(long, conflicts_with = "range")]
-    rev: Option<String>,
-    /// Check each commit of this range
-    #[arg(long, value_name = "A..B")]
-    range: Option<String>,
+    #[command(flatten)]
+    commits: Commits,
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -46,7 +42,7 @@ impl Args {
         let repo = Repo::discover()?;
         let planner = Planner::new(&repo, Gates::Run).only(&self.features);
         let mut report = Report::default();
-        if let Some(commits) = self.commits(&repo)? {
+        if let Some(commits) = self.commits.list(&repo)? {
             let progress = terminal::progress("checking commits", commits.len());
             for commit in commits.into_iter().progress_with(progress) {
                 let plan = Project::from_commit(&repo, commit)
@@ -68,18 +64,10 @@ impl Args {
         Ok(Status::fine_if(report.is_empty()))
     }
 
-    fn commits(&self, repo: &Repo) -> Result<Option<Vec<ObjectId>>> {
-        match (&self.rev, &self.range) {
-            (Some(revision), _) => Ok(Some(vec![repo.resolve(revision)?])),
-            (_, Some(range)) => repo.commits_in(range).map(Some),
-            _ => Ok(None),
-        }
-    }
-
     fn advise(&self, report: &Report) {
         match report.stale.iter().map(|stale| &stale.commit).dedup().count() {
             0 => {}
-            commits if self.range.is_some() => terminal::note(format_args!(
+            commits if self.commits.range.is_some() => terminal::note(format_args!(
                 "stale commits: {commits}; where the hooks are installed, `git rebase --force-rebase` mends a branch"
             )),
             _ => terminal::note("`trueup write` regenerates and stages the stale files"),

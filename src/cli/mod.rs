@@ -2,6 +2,7 @@
 
 mod census;
 mod check;
+mod commits;
 pub mod driver;
 mod init;
 mod install;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::commits::Commits;
 use crate::config::{self, Config};
 use crate::derive::{Feature, Project};
 use crate::repo::Repo;

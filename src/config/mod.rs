@@ -13,9 +13,8 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-pub use path::RepoPath;
+pub use path::{RepoPath, is_safe_name};
 
-use crate::text::printable;
 use crate::yaml;
 
 pub const FILE: &str = ".trueup.yml";
@@ -48,11 +47,13 @@ pub struct Config {
 impl Config {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let config: Self = yaml::parse::<Option<Self>>(FILE, bytes)?.unwrap_or_default();
-        if let Some(output) = config.outputs().duplicates().next() {
-            bail!("{FILE}: two sections write {}; give each its own `output`", printable(output));
-        }
         if config.outputs().any(|output| output.is_root() || output.as_str() == FILE) {
             bail!("{FILE}: an `output` must name a file other than this one");
+        }
+        let clashes = |(a, b): &(&RepoPath, &RepoPath)| a == b || a.holds(b.as_bytes());
+        let outputs: Vec<_> = config.outputs().sorted().collect();
+        if let Some((output, _)) = outputs.into_iter().tuple_combinations().find(clashes) {
+            bail!("{FILE}: two sections write {output}; give each its own `output`");
         }
         Ok(config)
     }

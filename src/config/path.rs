@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
+use gix::validate::path::component;
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,16 +39,22 @@ impl RepoPath {
     }
 }
 
+/// Whether one part of a path neither climbs out of its folder nor is `.git` on any file system.
+pub fn is_safe_name(name: &[u8]) -> bool {
+    // Names such as `aux` or `a:b` are ordinary on the systems that trueup runs on.
+    let checks =
+        component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
+    !matches!(name, b"." | b"..")
+        && !name.contains(&0)
+        && component(name.into(), None, checks).is_ok()
+}
+
 impl TryFrom<String> for RepoPath {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
         let mut names = typed.split('/').filter(|name| !matches!(*name, "" | "."));
-        let is_safe = |name: &str| {
-            !name.contains('\0')
-                && gix::validate::path::component(name.into(), None, Default::default()).is_ok()
-        };
-        if typed.starts_with('/') || !names.clone().all(is_safe) {
+        if typed.starts_with('/') || !names.clone().all(|name| is_safe_name(name.as_bytes())) {
             return Err(format!(
                 "`{typed}` must be a relative path, with `/` between its parts, inside the working tree and outside .git"
             ));

@@ -2,6 +2,7 @@
 
 mod git;
 mod objects;
+mod paths;
 mod revisions;
 mod snapshot;
 mod snapshot_sources;
@@ -11,18 +12,16 @@ mod worktree;
 use std::env;
 use std::path::{Path, PathBuf, absolute};
 
-use anyhow::{Context, Result, bail};
-use bstr::{BString, ByteSlice};
+use anyhow::{Context, Result};
 use gix::ThreadSafeRepository;
 use gix::open::Options;
 
 pub use git::Git;
 pub use gix::ObjectId;
 pub use objects::Reader;
+pub use paths::path_below;
 pub use snapshot::{Entry, Mode, Snapshot};
 pub use stage::{Reach, Update};
-
-use crate::text::printable;
 
 pub struct Repo {
     store: ThreadSafeRepository,
@@ -132,18 +131,5 @@ impl Repo {
 
     pub fn is_bare(&self) -> bool {
         self.root == self.git_dir
-    }
-
-    /// A path as typed in the current folder, made relative to the top of the working tree.
-    pub fn relative_path(&self, typed: &Path) -> Result<BString> {
-        let folder = env::current_dir()?.canonicalize()?;
-        let whole = gix::path::normalize(folder.join(typed).into(), &folder);
-        match whole.as_deref().map(|whole| whole.strip_prefix(&self.root)) {
-            Some(Ok(inside)) => Ok(<[u8]>::from_path(inside).unwrap_or_default().into()),
-            _ => bail!(
-                "{} is outside the repository",
-                printable(typed.as_os_str().as_encoded_bytes())
-            ),
-        }
     }
 }
