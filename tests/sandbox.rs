@@ -1,8 +1,10 @@
 //! A scratch repository with its own HOME, driven through real git and the real binaries.
 
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use tempfile::TempDir;
@@ -117,6 +119,13 @@ impl Sandbox {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    /// Differs once a file has been replaced or written to.
+    #[track_caller]
+    pub fn stamp(&self, path: &str) -> (u64, SystemTime) {
+        let file = fs::metadata(self.root.join(path)).unwrap();
+        (file.ino(), file.modified().unwrap())
+    }
+
     /// Writes the files and stages every change in the working tree.
     #[track_caller]
     pub fn stage(&self, files: &[(&str, &str)]) {
@@ -143,3 +152,7 @@ impl Sandbox {
 pub fn assert_contains(text: &str, expected: &str) {
     assert!(text.contains(expected), "no {expected:?} in:\n{text}");
 }
+
+/// Put before a command so that file permissions bind it, as they do not bind root.
+pub const OBEYING_PERMISSIONS: &str =
+    "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
