@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use bstr::ByteSlice;
 use gix::glob::wildmatch;
 
-use super::{Context, MergeError, Outcome, drivers, lines, markers};
+use super::{Context, MergeError, Outcome, drivers, general, lines, markers};
 
 /// A merge of base, ours and theirs. An empty base means that both sides added the file.
 ///
@@ -122,28 +122,28 @@ pub const DRIVERS: &[Driver] = &[
         summary: "Merges JSON by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.json", "*.jsonc"],
-        body: lines::merge,
+        body: general::json,
     },
     Driver {
         name: "jsonl",
         summary: "Merges JSON Lines by record",
         family: Family::General,
         patterns: &["*.jsonl", "*.ndjson"],
-        body: lines::merge,
+        body: general::jsonl,
     },
     Driver {
         name: "yaml",
         summary: "Merges YAML by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.yaml", "*.yml"],
-        body: lines::merge,
+        body: general::yaml,
     },
     Driver {
         name: "toml",
         summary: "Merges TOML by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.toml", "Cargo.lock", "uv.lock"],
-        body: lines::merge,
+        body: general::toml,
     },
     Driver {
         name: "changelog",

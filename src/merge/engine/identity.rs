@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::merged::pointer;
-use super::{KEY_SEPARATOR, Node, Rule};
+use super::{Node, Rule};
 
 /// Best first.
 const IDENTITY_FIELDS: [&str; 9] =
@@ -48,7 +47,7 @@ fn is_key_of(field: &str, items: &[Node]) -> bool {
     items.iter().all(|item| field_of(item, field).is_some_and(|name| seen.insert(name)))
 }
 
-fn identity_fields<'t>(item: &'t Node<'t>) -> impl Iterator<Item = &'t str> {
+pub fn identity_fields<'t>(item: &'t Node<'t>) -> impl Iterator<Item = &'t str> {
     let first = item.children().first().map(|member| &*member.key);
     let suffixed = first.filter(|key| IDENTITY_SUFFIXES.iter().any(|suffix| key.ends_with(suffix)));
     let (ids, names) = IDENTITY_FIELDS.split_at(4);
@@ -75,47 +74,4 @@ pub fn own_name<'t>(item: &'t Node<'t>) -> Name<'t> {
 pub fn named_differently(a: &Node, b: &Node) -> bool {
     let differs = |field| Some(field_of(b, field)? != field_of(a, field)?);
     identity_fields(a).find_map(differs).unwrap_or(false)
-}
-
-/// Each key and record identity that occurs again in its collection, once for each
-/// repeat. List positions are left out of the places, so that files can be compared.
-pub fn repeated_identities(root: &Node) -> Vec<String> {
-    let mut repeats = Vec::new();
-    find_repeats(root, &mut Vec::new(), &mut repeats);
-    repeats
-}
-
-fn find_repeats<'t>(node: &'t Node<'t>, path: &mut Vec<&'t str>, repeats: &mut Vec<String>) {
-    let children = node.children();
-    let mut report = |what: &str, name: &str| {
-        let steps = path.iter().flat_map(|key| key.split(KEY_SEPARATOR)).map(String::from);
-        repeats.push(format!("{}: the {what} {name:?} is repeated", pointer(&steps.collect_vec())));
-    };
-    if node.is_map() {
-        repeated(children, |member| Some(&member.key), |key| report("key", key));
-    } else if let Some(field) = children.first().and_then(|item| identity_fields(item).next()) {
-        repeated(children, |item| field_of(item, field), |name| report(field, name));
-    }
-    for child in children.iter().filter(|child| !child.children().is_empty()) {
-        path.push(if node.is_map() { &child.key } else { "*" });
-        find_repeats(child, path, repeats);
-        path.pop();
-    }
-}
-
-fn repeated<'t>(
-    nodes: &'t [Node<'t>],
-    name_of: impl Fn(&'t Node<'t>) -> Option<&'t str>,
-    report: impl FnMut(&'t str),
-) {
-    let names = nodes.iter().filter_map(name_of);
-    // Most collections are so small that a search beats a hash table.
-    if nodes.len() <= 16 {
-        let names: smallvec::SmallVec<[&str; 16]> = names.collect();
-        let again = names.iter().enumerate().filter(|&(at, name)| names[..at].contains(name));
-        again.map(|(_, &name)| name).for_each(report);
-    } else {
-        let mut seen = FxHashSet::with_capacity_and_hasher(nodes.len(), Default::default());
-        names.filter(|&name| !seen.insert(name)).for_each(report);
-    }
 }

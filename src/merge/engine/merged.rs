@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Node, Side, Sides, Value, Versions};
+use super::{KEY_SEPARATOR, Node, Side, Sides, Value, Versions};
 use crate::text::printable;
 
 const LONGEST_SHOWN_VALUE: usize = 120;
@@ -73,9 +73,11 @@ impl fmt::Display for SetAside<'_> {
     }
 }
 
-pub(super) fn pointer(path: &[String]) -> String {
-    let steps: Vec<_> =
-        path.iter().map(|step| step.replace('~', "~0").replace('/', "~1")).collect();
+/// A path as a JSON pointer, for messages.
+pub fn pointer(path: &[impl AsRef<str>]) -> String {
+    let escape =
+        |step: &str| step.replace('~', "~0").replace('/', "~1").replace(KEY_SEPARATOR, "/");
+    let steps: Vec<_> = path.iter().map(|step| escape(step.as_ref())).collect();
     printable(format!("/{}", steps.join("/")))
 }
 

@@ -12,7 +12,17 @@ use super::{
 
 /// Merges three trees. With no base, both sides added theirs.
 pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
-    let mut merger = Merger { rules, path: vec![], conflicts: vec![], set_aside: vec![] };
+    run(roots, rules, false)
+}
+
+/// Like [`merge`], for a result that will be spliced: a change of comments or layout is a change.
+pub fn merge_text<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
+    run(roots, rules, true)
+}
+
+fn run<'t>(roots: Versions<'t>, rules: &Rules, follows_text: bool) -> Merge<'t> {
+    let mut merger =
+        Merger { rules, follows_text, path: vec![], conflicts: vec![], set_aside: vec![] };
     let resolution = match merger.changed_alone(roots) {
         Some(side) => Resolution::Taken(side),
         None => merger.merge_changes(roots, Sides::default()),
@@ -23,6 +33,7 @@ pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
 
 struct Merger<'m, 't> {
     rules: &'m Rules<'m>,
+    follows_text: bool,
     path: Vec<String>,
     conflicts: Vec<Conflict<'t>>,
     set_aside: Vec<SetAside<'t>>,
@@ -31,7 +42,7 @@ struct Merger<'m, 't> {
 impl<'t> Merger<'_, 't> {
     fn same(&self, a: Option<&Node>, b: Option<&Node>) -> bool {
         match (a, b) {
-            (Some(a), Some(b)) if self.rules.follows_text => {
+            (Some(a), Some(b)) if self.follows_text => {
                 // A block scalar or an omitted value says what it is only with its surroundings.
                 a.source.body() == b.source.body() && (!a.children().is_empty() || a == b)
             }
@@ -76,7 +87,7 @@ impl<'t> Merger<'_, 't> {
             return None;
         }
         if ours.is_map() || ours.is_list() {
-            let mixable = !self.rules.follows_text || ours.source.style == theirs.source.style;
+            let mixable = !self.follows_text || ours.source.style == theirs.source.style;
             return mixable.then(|| self.merge_children(versions))?.map(Resolution::Children);
         }
         let texts = versions.try_map(|node| node.and_then(Node::as_str).ok_or(())).ok()?;

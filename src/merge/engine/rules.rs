@@ -62,6 +62,10 @@ impl<'r> Rule<'r> {
         Self::Decide(Box::new(decide))
     }
 
+    pub(super) fn identifies_items(&self) -> bool {
+        matches!(self, Self::Key(_) | Self::Identity(_) | Self::Set)
+    }
+
     pub(super) fn winner(&self, contest: &Contest) -> Option<Side> {
         let Versions { ours, theirs, .. } = contest.values;
         let greater = |order| match order {
@@ -86,7 +90,6 @@ impl<'r> Rule<'r> {
 #[derive(Default)]
 pub struct Rules<'r> {
     rules: Vec<(Vec<String>, Rule<'r>)>,
-    pub(super) follows_text: bool,
 }
 
 impl<'r> Rules<'r> {
@@ -103,22 +106,11 @@ impl<'r> Rules<'r> {
         self
     }
 
-    /// These rules, and after them `others`.
-    pub fn then(mut self, others: Self) -> Self {
-        self.rules.extend(others.rules);
-        self
-    }
-
-    /// For a result that will be spliced: a side that changed only comments or layout has changed.
-    pub fn following_text(self, follows_text: bool) -> Self {
-        Self { follows_text, ..self }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
     }
 
-    pub(super) fn matching(&self, path: &[String]) -> impl Iterator<Item = &Rule<'r>> {
+    pub(super) fn matching(&self, path: &[impl AsRef<str>]) -> impl Iterator<Item = &Rule<'r>> {
         let matches = |pattern: &[String]| {
             let deep_enough = match pattern.last() {
                 Some(last) if last == "**" => path.len() + 1 >= pattern.len(),
@@ -138,6 +130,6 @@ impl<'r> Rules<'r> {
     }
 }
 
-fn agree(pattern: &[String], path: &[String]) -> bool {
-    pattern.iter().zip(path).all(|(wanted, step)| wanted == step || wanted == "*" || wanted == "**")
+fn agree(pattern: &[String], path: &[impl AsRef<str>]) -> bool {
+    pattern.iter().zip(path).all(|(wanted, step)| [step.as_ref(), "*", "**"].contains(&&**wanted))
 }

@@ -39,6 +39,8 @@ pub struct Source<'a> {
     body: u32,
     tail: u32,
     pub style: Style,
+    /// Whether the lead is at the start of a line.
+    pub starts_line: bool,
 }
 
 impl<'a> Source<'a> {
@@ -51,7 +53,8 @@ impl<'a> Source<'a> {
         style: Style,
     ) -> Self {
         let [head, body, tail] = [head, body.start, body.end].map(|at| (at - whole.start) as u32);
-        Self { text: &file[whole], head, body, tail, style }
+        let starts_line = whole.start == 0 || file.as_bytes()[whole.start - 1] == b'\n';
+        Self { text: &file[whole], head, body, tail, style, starts_line }
     }
 
     /// All four pieces. Cutting this out of a block collection removes the entry and its comments.

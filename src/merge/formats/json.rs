@@ -38,7 +38,7 @@ pub fn read_strict(text: &str) -> Result<Node<'_>, ReadError> {
 /// JSON that may have comments and trailing commas.
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     match read_strict(text) {
-        Ok(root) => return Ok(Document { root, remarks: vec![], faults: vec![] }),
+        Ok(root) => return Ok(Document::new(root, vec![])),
         Err(error) if error.past_limit => return Err(error),
         Err(_) => {}
     }
@@ -50,7 +50,7 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     let without_commas = ParseOptions { allow_comments: true, ..STRICT };
     let has_commas = parse_to_ast(text, &CollectOptions::default(), &without_commas).is_err();
     let faults = Vec::from_iter(has_commas.then(|| "there is a trailing comma".into()));
-    Ok(Document { root: root(text, parsed.value)?, remarks, faults })
+    Ok(Document { faults, ..Document::new(root(text, parsed.value)?, remarks) })
 }
 
 /// Reads JSON Lines. The versions of a file share most lines, so it parses each line only once.
@@ -60,6 +60,13 @@ pub struct LineReader<'a> {
 }
 
 impl<'a> LineReader<'a> {
+    /// A reader that has already read the lines of `other`.
+    pub fn knowing(other: &Node<'a>) -> Self {
+        let lines = other.children().iter();
+        let known = lines.map(|line| (line.source.body(), (line.value.clone(), line.source.style)));
+        Self { known: known.collect() }
+    }
+
     /// A list with one item for each line that is not blank.
     pub fn read(&mut self, text: &'a str) -> Result<Node<'a>, ReadError> {
         ReadError::check_size(text)?;

@@ -31,12 +31,22 @@ impl<'a> Entry<'a> {
 
 /// The children of a collection, which lie in `inside`: between its brackets, if it has any.
 pub fn children<'a>(text: &'a str, inside: Range<usize>, entries: Vec<Entry<'a>>) -> Vec<Node<'a>> {
+    children_ending(text, inside, entries, |entry, next| tail_end(text, entry.body.end..next))
+}
+
+/// Like [`children`], where `end_of` says where an entry ends, given where the next one starts.
+pub fn children_ending<'a>(
+    text: &'a str,
+    inside: Range<usize>,
+    entries: Vec<Entry<'a>>,
+    end_of: impl Fn(&Entry, usize) -> usize,
+) -> Vec<Node<'a>> {
     let mut nodes = Vec::with_capacity(entries.len());
     let mut entries = entries.into_iter().peekable();
     let mut start = entries.peek().map_or(0, |first| opening_end(text, inside.start..first.head));
     while let Some(entry) = entries.next() {
         let next = entries.peek().map_or(inside.end, |next| next.head);
-        let end = tail_end(text, entry.body.end..next);
+        let end = end_of(&entry, next);
         nodes.push(entry.into_node(text, start..end));
         start = end;
     }
@@ -44,7 +54,7 @@ pub fn children<'a>(text: &'a str, inside: Range<usize>, entries: Vec<Entry<'a>>
 }
 
 /// The opening takes the rest of its line, and comments that a blank line parts from the first entry.
-fn opening_end(text: &str, gap: Range<usize>) -> usize {
+pub fn opening_end(text: &str, gap: Range<usize>) -> usize {
     let mut end = tail_end(text, gap.clone());
     let mut is_blank = false;
     for (at, byte) in outside_comments(text, end..gap.end) {
@@ -71,13 +81,19 @@ pub fn tail_end(text: &str, gap: Range<usize>) -> usize {
     line_end.unwrap_or(end)
 }
 
+/// Where the next YAML or TOML token starts.
+pub fn next_token(text: &str, from: usize) -> usize {
+    let is_token = |&(_, byte): &(usize, u8)| !byte.is_ascii_whitespace() && byte != b'#';
+    outside_comments(text, from..text.len()).find(is_token).map_or(text.len(), |(at, _)| at)
+}
+
 /// The first `wanted` in a gap between values.
 pub fn find(text: &str, gap: Range<usize>, wanted: u8) -> Option<usize> {
     outside_comments(text, gap).find(|&(_, byte)| byte == wanted).map(|(at, _)| at)
 }
 
 /// The bytes of a gap between values. Of a comment, only the first byte is given.
-pub fn outside_comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usize, u8)> {
+fn outside_comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usize, u8)> {
     let bytes = &text.as_bytes()[..gap.end];
     let mut next = gap.start;
     std::iter::from_fn(move || {

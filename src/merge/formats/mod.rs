@@ -1,7 +1,9 @@
 //! Readers that turn each format into the engine's tree, with the source of every node.
 
 pub mod json;
-mod layout;
+pub mod layout;
+mod toml;
+pub mod yaml;
 
 use std::fmt;
 
@@ -10,6 +12,33 @@ use super::engine::Node;
 pub const MAX_BYTES: usize = 256 << 20;
 pub const MAX_DEPTH: usize = 128;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    JsonLines,
+    Yaml,
+    Toml,
+}
+
+impl Format {
+    /// Reads `text`. Another version of the same file, if one is at hand, may save work.
+    pub fn read<'a>(
+        self,
+        text: &'a str,
+        other: Option<&Document<'a>>,
+    ) -> Result<Document<'a>, ReadError> {
+        match self {
+            Self::Json => json::read(text),
+            Self::JsonLines => {
+                let reader = other.map(|other| json::LineReader::knowing(&other.root));
+                Ok(Document::new(reader.unwrap_or_default().read(text)?, vec![]))
+            }
+            Self::Yaml => yaml::read(text),
+            Self::Toml => toml::read(text),
+        }
+    }
+}
+
 pub struct Document<'a> {
     /// Its source is the whole text.
     pub root: Node<'a>,
@@ -17,6 +46,23 @@ pub struct Document<'a> {
     pub remarks: Vec<&'a str>,
     /// What a stricter reader of the format would refuse.
     pub faults: Vec<String>,
+    /// The data, where the file is not laid out as the data is nested.
+    nested: Option<Node<'a>>,
+}
+
+impl<'a> Document<'a> {
+    fn new(root: Node<'a>, remarks: Vec<&'a str>) -> Self {
+        Self { root, remarks, faults: vec![], nested: None }
+    }
+
+    /// What a program that loads the file sees.
+    pub fn data(&self) -> &Node<'a> {
+        self.nested.as_ref().unwrap_or(&self.root)
+    }
+
+    pub fn is_laid_out_as_its_data(&self) -> bool {
+        self.nested.is_none()
+    }
 }
 
 /// Why a text could not be read, shown as `line 3: expected comma`.

@@ -51,8 +51,7 @@ impl<'t> Slot<'t> {
 /// The entries in their merged order, or `None` if the sides disagree on an order that matters.
 pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>> {
     let lists = parents.map(|parent| parent.map_or(&[][..], Node::children));
-    let declared =
-        rules.iter().find(|rule| matches!(rule, Rule::Key(_) | Rule::Identity(_) | Rule::Set));
+    let declared = rules.iter().find(|rule| rule.identifies_items());
     let (mut slots, order) = if parents.ours?.is_map() {
         (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::Free)
     } else if let Some(rule) = declared {

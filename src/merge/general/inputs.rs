@@ -1,0 +1,80 @@
+//! The three versions of a file, parsed.
+
+use std::{panic, thread};
+
+use crate::merge::engine::{Side, Sides, Style, Versions};
+use crate::merge::formats::{Document, Format, ReadError, yaml};
+
+/// Below this size, starting a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 32 << 10;
+
+pub struct Inputs<'a> {
+    format: Format,
+    pub texts: Sides<&'a str>,
+    /// There is no base if both sides added the file.
+    pub documents: Sides<Option<Document<'a>>>,
+    /// Whether some side has several YAML documents, so that all are read as lists of them.
+    are_streams: bool,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn read(format: Format, texts: Sides<&'a str>) -> Result<Self, (Side, ReadError)> {
+        let read = |side: Side, other: Option<&Document<'a>>| {
+            let is_missing = side == Side::Base && texts.base.trim_ascii_start().is_empty();
+            let document = (!is_missing).then(|| format.read(texts[side], other));
+            document.transpose().map_err(|error| (side, error))
+        };
+        let branches =
+            |base| both(texts.ours, || read(Side::Ours, base), || read(Side::Theirs, base));
+        let (base, (ours, theirs)) = if format == Format::JsonLines {
+            let base = read(Side::Base, None)?;
+            let branches = (read(Side::Ours, base.as_ref()), read(Side::Theirs, base.as_ref()));
+            (Ok(base), branches)
+        } else {
+            both(texts.base, || read(Side::Base, None), || branches(None))
+        };
+        let mut documents = Sides { ours: ours?, theirs: theirs?, base: base? };
+        let is_stream = |document: &Document| document.root.source.style == Style::Documents;
+        let are_streams = documents.as_ref().into_iter().flatten().any(is_stream);
+        if are_streams {
+            documents = documents.map(|document| document.map(yaml::as_stream));
+        }
+        Ok(Self { format, texts, documents, are_streams })
+    }
+
+    /// Reads a merge of the inputs in the way that they were read.
+    pub fn read_result<'r>(&'r self, text: &'r str) -> Result<Document<'r>, ReadError> {
+        let document = self.format.read(text, self.documents.ours.as_ref())?;
+        Ok(if self.are_streams { yaml::as_stream(document) } else { document })
+    }
+
+    pub fn layouts(&self) -> Versions<'_> {
+        self.documents.as_ref().map(|document| Some(&document.as_ref()?.root))
+    }
+
+    pub fn data(&self) -> Versions<'_> {
+        self.documents.as_ref().map(|document| document.as_ref().map(Document::data))
+    }
+
+    /// Ours and theirs.
+    pub fn branches(&self) -> impl Iterator<Item = &Document<'a>> {
+        self.documents.ours.iter().chain(&self.documents.theirs)
+    }
+}
+
+/// Does two jobs, at the same time if `text` is large.
+pub fn both<A: Send, B>(
+    text: &str,
+    first: impl Fn() -> A + Sync,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    if text.len() < WORTH_A_THREAD {
+        return (first(), second());
+    }
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &first);
+        let second = second();
+        let joined = helper.map_or_else(|_| Ok(first()), |helper| helper.join());
+        (joined.unwrap_or_else(|panic| panic::resume_unwind(panic)), second)
+    })
+}

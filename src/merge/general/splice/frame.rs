@@ -1,0 +1,215 @@
+//! The layout of a merged collection, into which entries from either side are fitted.
+
+use std::borrow::Cow;
+
+use crate::merge::engine::{Node, Side, Sides, Source, Style, Versions};
+use crate::merge::formats::layout;
+
+#[derive(Default)]
+pub struct Frame<'t> {
+    pub style: Style,
+    /// The text before the first child and after the last, on the sides that may supply it.
+    pub opening: Sides<Option<&'t str>>,
+    pub closing: Sides<Option<&'t str>>,
+    pub has_trailing_comma: bool,
+    parents: Versions<'t>,
+    /// The indentation of each side's children, if they have lines of their own, and of the result's.
+    indents: Sides<Option<Cow<'t, str>>>,
+    indent: Option<Cow<'t, str>>,
+}
+
+/// The parts of the text before an entry.
+#[derive(Clone, Copy)]
+pub struct Lead<'t> {
+    blank_lines: &'t str,
+    pub comments: &'t str,
+    indent: &'t str,
+}
+
+impl<'t> Lead<'t> {
+    pub fn of(node: &Node<'t>) -> Self {
+        let lines_end = |text: &str| text.rfind('\n').map_or(0, |at| at + 1);
+        let lead = node.source.lead();
+        let (lines, indent) = lead.split_at(lines_end(lead));
+        let space = &lines[..lines.len() - lines.trim_ascii_start().len()];
+        let (blank_lines, comments) = lines.split_at(lines_end(space));
+        Self { blank_lines, comments, indent }
+    }
+}
+
+/// The text after an entry, without its comma.
+#[derive(Clone, Copy)]
+pub struct Tail<'t> {
+    pub before_comma: &'t str,
+    pub after_comma: &'t str,
+    has_comma: bool,
+}
+
+impl<'t> Tail<'t> {
+    pub fn of(node: &Node<'t>, among: Style) -> Self {
+        let tail = node.source.tail();
+        match (among == Style::Bracketed).then(|| layout::find(tail, 0..tail.len(), b',')).flatten()
+        {
+            Some(at) => {
+                Self { before_comma: &tail[..at], after_comma: &tail[at + 1..], has_comma: true }
+            }
+            None => Self { before_comma: "", after_comma: tail, has_comma: false },
+        }
+    }
+}
+
+impl<'t> Frame<'t> {
+    pub fn of(versions: Versions<'t>, files: Sides<&'t str>) -> Self {
+        let style = versions.ours.map_or(Style::Lines, |node| node.source.style);
+        let styled = versions.map(|node| node.filter(|node| node.source.style == style));
+        // An empty pair of brackets says nothing about layout.
+        let shows_layout = |node: &&Node| style != Style::Bracketed || !node.children().is_empty();
+        let mut parents = styled.map(|node| node.filter(shows_layout));
+        if parents.ours.or(parents.theirs).is_none() {
+            parents = styled;
+        }
+        let indents = parents.zip(files).map(|(node, file)| indent(node?, file));
+        let shapes = parents.zip(indents.clone()).map(|(node, indent)| node.and(Some(indent)));
+        let indent = pick(shapes).flatten();
+        // Brackets on lines of their own do not suit items on one line, nor the other way round.
+        let fitting = parents.zip(indents.as_ref());
+        let fitting = fitting.map(|(node, own)| node.filter(|_| own.is_some() == indent.is_some()));
+        let ends = fitting.map(|node| node.map(ends));
+        let commas = fitting.map(|node| Some(Tail::of(node?.children().last()?, style).has_comma));
+        Self {
+            style,
+            opening: ends.map(|ends| Some(ends?.0)),
+            closing: ends.map(|ends| Some(ends?.1)),
+            has_trailing_comma: pick(commas).unwrap_or(false),
+            parents: fitting,
+            indents,
+            indent,
+        }
+    }
+
+    /// Moves the lines of `side`'s text to the indentation of the result.
+    pub fn reindent<'a>(&self, text: &'a str, side: Side, starts_line: bool) -> Cow<'a, str> {
+        let (Some(from), Some(to)) = (&self.indents[side], &self.indent) else {
+            return text.into();
+        };
+        if from == to {
+            return text.into();
+        }
+        let mut moved = String::with_capacity(text.len());
+        for (number, line) in text.split_inclusive('\n').enumerate() {
+            match line.strip_prefix(&**from) {
+                Some(rest) if (number > 0 || starts_line) && !["\n", "\r\n"].contains(&line) => {
+                    moved.extend([to, rest]);
+                }
+                _ => moved.push_str(line),
+            }
+        }
+        moved.into()
+    }
+
+    /// What follows an entry's comma, which differs if `side` lays the entries out otherwise.
+    pub fn line_end<'a>(&self, own: &'a str, side: Side) -> &'a str {
+        if self.style != Style::Bracketed || self.parents[side].is_some() || !own.trim().is_empty()
+        {
+            own
+        } else if self.indent.is_some() {
+            "\n"
+        } else {
+            ""
+        }
+    }
+
+    /// The white space before an entry depends on whether it is the first. This is the lead of the
+    /// entry itself if it had such a place, or else of one that had.
+    fn model_leads(&self, versions: Versions<'t>, is_first: bool) -> Sides<Option<&'t Node<'t>>> {
+        let own = versions.zip(self.parents).map(|(node, parent)| {
+            let first = parent?.children().first()?;
+            node.filter(|&node| std::ptr::eq(node, first) == is_first)
+        });
+        if own.ours.or(own.theirs).is_some() {
+            return own;
+        }
+        self.parents.map(|parent| parent?.children().get(usize::from(!is_first)))
+    }
+
+    pub fn blank_lines(&self, versions: Versions<'t>, is_first: bool) -> &'t str {
+        let leads = if self.style == Style::Inline {
+            versions
+        } else {
+            self.model_leads(versions, is_first)
+        };
+        let is_section = |node: &Node| node.source.style == Style::Section && node.is_map();
+        let default =
+            if !is_first && versions.into_iter().flatten().any(is_section) { "\n" } else { "" };
+        pick(leads.map(|node| Some(Lead::of(node?).blank_lines))).unwrap_or(default)
+    }
+
+    /// The white space between the start of the line, or the previous token, and the entry.
+    pub fn indent_of(
+        &self,
+        versions: Versions<'t>,
+        is_first: bool,
+        at_line_start: bool,
+        column: impl FnOnce() -> usize,
+    ) -> Cow<'t, str> {
+        let own = |node: Option<&Node<'t>>| {
+            let node = node?;
+            let begins_line = node.source.starts_line || node.source.lead().contains('\n');
+            (begins_line == at_line_start).then(|| Lead::of(node).indent)
+        };
+        let with_comment =
+            |node| Some(Lead::of(node?).indent).filter(|text| !text.trim().is_empty());
+        match &self.indent {
+            Some(indent) if self.style == Style::Indented && !at_line_start => {
+                " ".repeat(indent.len().saturating_sub(column()).max(1)).into()
+            }
+            Some(indent) if self.style == Style::Indented => indent.clone(),
+            _ if versions.into_iter().any(|node| with_comment(node).is_some()) => {
+                pick(versions.map(|node| Some(Lead::of(node?).indent))).unwrap_or("").into()
+            }
+            _ if at_line_start => {
+                let own = versions
+                    .zip(Sides::NAMES)
+                    .map(|(node, side)| Some(self.reindent(own(node)?, side, true)));
+                pick(own).or(self.indent.clone()).unwrap_or_default()
+            }
+            _ => {
+                let models = self.model_leads(versions, is_first).map(own);
+                let spaces = models.map(|text| text.filter(|text| text.trim().is_empty()));
+                pick(spaces).unwrap_or(if is_first { "" } else { " " }).into()
+            }
+        }
+    }
+}
+
+/// The three-way choice among the sides that have an opinion.
+fn pick<T: PartialEq>(mut options: Sides<Option<T>>) -> Option<T> {
+    let side = options.choose_or_ours();
+    options[side].take().or(options.ours).or(options.theirs).or(options.base)
+}
+
+fn indent<'t>(parent: &Node<'t>, file: &'t str) -> Option<Cow<'t, str>> {
+    let first = parent.children().first()?;
+    match parent.source.style {
+        Style::Bracketed if first.source.starts_line => {
+            let indent = Lead::of(first).indent;
+            Some(indent[..indent.len() - indent.trim_ascii_start().len()].into())
+        }
+        // The first entry may share its line with a dash.
+        Style::Indented => {
+            let before = &file[..Source::range_in(file, first.source.head()).start];
+            Some(" ".repeat(before.rsplit('\n').next().map_or(0, str::len)).into())
+        }
+        _ => None,
+    }
+}
+
+fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {
+    let body = parent.source.body();
+    let place = |child: &Node| Source::range_in(body, child.source.text());
+    match (parent.children().first(), parent.children().last()) {
+        (Some(first), Some(last)) => (&body[..place(first).start], &body[place(last).end..]),
+        _ if parent.source.style == Style::Bracketed => body.split_at(1),
+        _ => (body, ""),
+    }
+}

@@ -1,0 +1,259 @@
+//! Writes a merged tree as text, out of the pieces of the three inputs.
+//!
+//! A tree with conflicts is written once for each side. Every writing marks the same regions, and
+//! [`super::marking`] turns those into conflict markers.
+
+mod frame;
+mod pieces;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use self::frame::{Frame, Lead, Tail};
+use self::pieces::Texts;
+use super::remarks::Remarks;
+use crate::merge::engine::{
+    Merged, Node, Resolution, Side, Sides, Style, Value, Versions, pointer,
+};
+
+pub struct Spliced {
+    pub text: String,
+    /// The parts that depend on the side taken.
+    pub regions: Vec<Range<usize>>,
+    /// Conflicts that the engine cannot see, since they are not about data.
+    pub conflicts: Vec<String>,
+}
+
+/// Writes `root` with `side` taken at every conflict.
+pub fn splice(root: &Merged, files: Sides<&str>, remarks: &Remarks, side: Side) -> Spliced {
+    let text = String::with_capacity(files.ours.len().max(files.theirs.len()) + 256);
+    let out = Spliced { text, regions: vec![], conflicts: vec![] };
+    let mut splicer =
+        Splicer { out, files, side, remarks, written: Default::default(), path: vec![] };
+    splicer.entry(root, &Frame::default(), Place { is_first: true, is_last: true });
+    splicer.out
+}
+
+struct Splicer<'s> {
+    out: Spliced,
+    files: Sides<&'s str>,
+    side: Side,
+    remarks: &'s Remarks<'s>,
+    /// How often each comment line has been put above an entry.
+    written: rustc_hash::FxHashMap<String, usize>,
+    /// For messages: each step's key, or else its position.
+    path: Vec<Result<&'s str, usize>>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    is_first: bool,
+    is_last: bool,
+}
+
+impl<'s> Splicer<'s> {
+    fn push(&mut self, text: &str) {
+        self.out.text.push_str(text);
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        self.out.text.is_empty() || self.out.text.ends_with('\n')
+    }
+
+    fn region(&mut self, write: impl FnOnce(&mut Self)) {
+        let start = self.out.text.len();
+        write(self);
+        self.out.regions.push(start..self.out.text.len());
+    }
+
+    fn report(&mut self, problem: &str) {
+        let steps =
+            self.path.iter().map(|step| step.map_or_else(|at| at.to_string(), String::from));
+        let conflict = format!("{}: {problem}", pointer(&steps.collect::<Vec<_>>()));
+        if self.out.conflicts.last() != Some(&conflict) {
+            self.out.conflicts.push(conflict);
+        }
+    }
+
+    /// Whether one side deleted the entry while the other wrote a comment into it.
+    fn loses_remarks(&self, merged: &Merged) -> bool {
+        matches!(merged.resolution, Resolution::Taken(side)
+            if merged.versions[side].is_none() && self.remarks.were_added(merged.versions, side.opposite()))
+    }
+
+    fn is_written(&self, merged: &Merged) -> bool {
+        match merged.resolution {
+            Resolution::Taken(side) if !self.loses_remarks(merged) => {
+                merged.versions[side].is_some()
+            }
+            Resolution::Taken(_) | Resolution::Conflict => merged.versions[self.side].is_some(),
+            _ => true,
+        }
+    }
+
+    fn entry(&mut self, merged: &'s Merged<'s>, frame: &Frame, place: Place) {
+        let versions = merged.versions;
+        match &merged.resolution {
+            Resolution::Taken(_) if self.loses_remarks(merged) => {
+                self.report("one side deleted it, and the other changed its comments");
+                self.whole_conflict(versions, frame, place);
+            }
+            Resolution::Taken(side) => self.taken(versions, *side, frame, place),
+            Resolution::Children(children) => {
+                self.around(versions, Side::Ours, frame, place, |this| {
+                    this.collection(versions, children, frame);
+                })
+            }
+            Resolution::Computed(value) => {
+                self.around(versions, Side::Ours, frame, place, |this| match &**value {
+                    Value::Number(text) | Value::Literal(text) => this.push(text),
+                    _ => {
+                        if !this.string(bodies(versions, frame)) {
+                            this.report("both sides changed the same lines of this text");
+                        }
+                    }
+                })
+            }
+            Resolution::Conflict
+                if are_paragraphs(versions) && pieces::clash(&bodies(versions, frame)) =>
+            {
+                self.around(versions, Side::Ours, frame, place, |this| {
+                    this.string(bodies(versions, frame));
+                });
+            }
+            Resolution::Conflict => self.whole_conflict(versions, frame, place),
+        }
+    }
+
+    fn whole_conflict(&mut self, versions: Versions, frame: &Frame, place: Place) {
+        let mut only = Sides::default();
+        only[self.side] = versions[self.side];
+        self.region(|this| this.taken(only, this.side, frame, place));
+    }
+
+    fn taken(&mut self, versions: Versions, side: Side, frame: &Frame, place: Place) {
+        if let Some(node) = versions[side] {
+            self.around(versions, side, frame, place, |this| {
+                this.push(&frame.reindent(node.source.body(), side, this.is_at_line_start()));
+            });
+        }
+    }
+
+    /// Writes all of an entry but its value, which is in the style that `model` has.
+    fn around(
+        &mut self,
+        versions: Versions,
+        model: Side,
+        frame: &Frame,
+        place: Place,
+        write_value: impl FnOnce(&mut Self),
+    ) {
+        let style = versions[model].map(|node| node.source.style);
+        let alike = versions.map(|node| node.filter(|node| Some(node.source.style) == style));
+        let needs_marker = alike.into_iter().flatten().all(|node| node.source.head().is_empty());
+        if frame.style == Style::Documents && !place.is_first && needs_marker {
+            self.push("---\n");
+        }
+        self.lead(versions, frame, place);
+        self.piece(self.shifted(alike.map(|node| node.map(|node| node.source.head())), frame));
+        write_value(self);
+        let tails = alike.map(|node| node.map(|node| Tail::of(node, frame.style)));
+        self.piece(self.shifted(tails.map(|tail| Some(tail?.before_comma)), frame));
+        if frame.style == Style::Bracketed && (!place.is_last || frame.has_trailing_comma) {
+            self.push(",");
+        }
+        let ends = tails
+            .zip(Sides::NAMES)
+            .map(|(tail, side)| Some(frame.line_end(tail?.after_comma, side)));
+        self.piece(self.shifted(ends, frame));
+    }
+
+    fn shifted<'t>(&self, texts: Sides<Option<&'t str>>, frame: &Frame) -> Texts<'t> {
+        let at_line_start = self.is_at_line_start();
+        texts.zip(Sides::NAMES).map(|(text, side)| Some(frame.reindent(text?, side, at_line_start)))
+    }
+
+    fn lead(&mut self, versions: Versions, frame: &Frame, place: Place) {
+        let leads = versions.map(|node| node.map(Lead::of));
+        let start = self.out.text.len();
+        self.push(frame.blank_lines(versions, place.is_first));
+        let (comments, regions) = (self.out.text.len(), self.out.regions.len());
+        self.piece(self.shifted(leads.map(|lead| Some(lead?.comments)), frame));
+        if self.out.text.len() > comments && self.out.regions.len() == regions {
+            self.drop_repeated_comments(start, comments);
+        }
+        let line = self.out.text.rsplit('\n');
+        let column = || line.into_iter().next().map_or(0, str::len);
+        let indent = frame.indent_of(versions, place.is_first, self.is_at_line_start(), column);
+        self.push(&indent);
+    }
+
+    /// When both sides put a new entry under one old comment, each entry brings the comment along.
+    fn drop_repeated_comments(&mut self, lead: usize, comments: usize) {
+        let block = self.out.text.split_off(comments);
+        for line in block.split_inclusive('\n') {
+            let count = self.written.entry(line.trim().into()).or_default();
+            *count += 1;
+            if !self.remarks.is_too_often(line.trim(), *count) {
+                self.push(line);
+            }
+        }
+        if self.out.text[comments..].trim().is_empty() {
+            self.out.text.truncate(lead);
+        }
+    }
+
+    fn collection(&mut self, versions: Versions, children: &'s [Merged<'s>], outer: &Frame) {
+        let frame = Frame::of(versions, self.files);
+        let mut children: Vec<_> = children.iter().collect();
+        // In TOML, a key that follows a header would belong to that header's table.
+        let is_section = |node: &Node| node.source.style == Style::Section;
+        children.sort_by_key(|child| {
+            child.versions.ours.or(child.versions.theirs).is_some_and(is_section)
+        });
+        let first = children.iter().position(|child| self.is_written(child));
+        let last = children.iter().rposition(|child| self.is_written(child));
+
+        let is_map = versions.ours.is_some_and(Node::is_map);
+        let is_empty_block = first.is_none() && frame.style == Style::Indented;
+        if is_empty_block {
+            self.push(if self.is_at_line_start() { "" } else { " " });
+            self.push(if is_map { "{}" } else { "[]" });
+        }
+        let start = (self.out.text.len(), self.out.regions.len());
+        self.piece(self.shifted(frame.opening, outer));
+        for (at, child) in children.into_iter().enumerate() {
+            let node = child.versions.into_iter().flatten().next();
+            self.path.push(node.filter(|_| is_map).map(|node| &*node.key).ok_or(at));
+            self.entry(
+                child,
+                &frame,
+                Place { is_first: Some(at) == first, is_last: Some(at) == last },
+            );
+            self.path.pop();
+        }
+        self.piece(self.shifted(frame.closing, outer));
+
+        if is_empty_block && !self.is_at_line_start() {
+            self.push("\n");
+        } else if first.is_none()
+            && frame.style == Style::Bracketed
+            && start.1 == self.out.regions.len()
+        {
+            let inside = start.0 + 1..self.out.text.len() - 1;
+            if self.out.text[inside.clone()].trim().is_empty() {
+                self.out.text.replace_range(inside, "");
+            }
+        }
+    }
+}
+
+fn are_paragraphs(versions: Versions) -> bool {
+    let is_paragraph = |node: &Node| node.source.style == Style::Paragraph;
+    versions.into_iter().all(|node| node.is_some_and(is_paragraph))
+}
+
+fn bodies<'t>(versions: Versions<'t>, frame: &Frame) -> Sides<Cow<'t, str>> {
+    let body = |node: Option<&'t Node>| node.map_or("", |node| node.source.body());
+    versions.zip(Sides::NAMES).map(|(node, side)| frame.reindent(body(node), side, false))
+}

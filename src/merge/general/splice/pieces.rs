@@ -1,0 +1,89 @@
+//! Merges the text that the engine does not: comments, white space, and the spelling of strings.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::Splicer;
+use crate::merge::engine::{Chunk, Side, Sides, chunks};
+
+/// One piece of an entry, on each side that has the entry.
+pub type Texts<'t> = Sides<Option<Cow<'t, str>>>;
+
+impl Splicer<'_> {
+    /// Writes the merge of a piece that holds no data.
+    pub(super) fn piece(&mut self, texts: Texts) {
+        let texts = texts.as_ref().map(Option::as_deref);
+        let (Some(ours), Some(theirs)) = (texts.ours, texts.theirs) else {
+            return self.push(texts.ours.or(texts.theirs).or(texts.base).unwrap_or(""));
+        };
+        // Where both sides added the entry, its first line had no comment.
+        let blank = if self.is_at_line_start() || !ours.ends_with('\n') { "" } else { "\n" };
+        let texts = Sides::new(texts.base.unwrap_or(blank), ours, theirs);
+        match choose(texts) {
+            Some(side) => self.push(texts[side]),
+            None => self.comment_lines(texts),
+        }
+    }
+
+    fn comment_lines(&mut self, texts: Sides<&str>) {
+        let lines = texts.map(|text| text.split_inclusive('\n').collect_vec());
+        for Chunk { ranges, winner } in chunks(lines.as_ref().map(Vec::as_slice)) {
+            let texts = lines.as_ref().zip(ranges).map(|(lines, range)| lines[range].concat());
+            let texts = texts.as_ref().map(String::as_str);
+            let both_added_lines = texts.base.trim().is_empty()
+                && self.is_at_line_start()
+                && [texts.ours, texts.theirs].iter().all(|text| is_line_comments(text));
+            match winner.or_else(|| choose(texts)) {
+                Some(side) => self.push(texts[side]),
+                None if both_added_lines => {
+                    self.push(texts.ours);
+                    let ours: rustc_hash::FxHashSet<_> = texts.ours.split_inclusive('\n').collect();
+                    let theirs = texts.theirs.split_inclusive('\n');
+                    theirs.filter(|line| !ours.contains(line)).for_each(|line| self.push(line));
+                }
+                None => {
+                    self.report("both sides changed its comments");
+                    self.region(|this| this.push(texts[this.side]));
+                }
+            }
+        }
+    }
+
+    /// Writes the merge of a string as it is spelled, and returns whether that was clean.
+    pub(super) fn string(&mut self, texts: Sides<Cow<str>>) -> bool {
+        let lines = texts.as_ref().map(|text| string_lines(text));
+        let regions = self.out.regions.len();
+        for Chunk { ranges, winner } in chunks(lines.as_ref().map(Vec::as_slice)) {
+            let text = |side: Side| lines[side][ranges[side].clone()].concat();
+            match winner {
+                Some(side) => self.push(&text(side)),
+                None => self.region(|this| this.push(&text(this.side))),
+            }
+        }
+        self.out.regions.len() == regions
+    }
+}
+
+/// Whether both sides changed the same lines of a string.
+pub fn clash(texts: &Sides<Cow<str>>) -> bool {
+    let lines = texts.as_ref().map(|text| string_lines(text));
+    chunks(lines.as_ref().map(Vec::as_slice)).iter().any(|chunk| chunk.winner.is_none())
+}
+
+/// The three-way choice, in which a change of white space gives way to any other change.
+fn choose(texts: Sides<&str>) -> Option<Side> {
+    let words = || texts.map(|text| text.split_whitespace().collect::<String>());
+    texts.choose().or_else(|| words().choose())
+}
+
+fn is_line_comments(text: &str) -> bool {
+    let is_comment =
+        |line: &str| line.is_empty() || line.starts_with('#') || line.starts_with("//");
+    text.ends_with('\n') && text.lines().map(str::trim).all(is_comment)
+}
+
+/// Lines end at a line break or, in a string on one line, at its escape.
+fn string_lines(text: &str) -> Vec<&str> {
+    text.split_inclusive(if text.contains('\n') { "\n" } else { "\\n" }).collect()
+}
