@@ -41,7 +41,7 @@ pub struct Config {
     pub generators: Vec<generators::Generator>,
     /// Rules for merging particular files.
     #[serde(deserialize_with = "list")]
-    pub merge: Vec<serde_json::Value>,
+    pub merge: Vec<merge::FileRules>,
 }
 
 impl Config {

@@ -12,23 +12,33 @@ use super::{
 
 /// Merges three trees. With no base, both sides added theirs.
 pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
-    run(roots, rules, false)
+    run(roots, rules, false, |merger| merger.merge_roots(roots))
 }
 
 /// Like [`merge`], for a result that will be spliced: a change of comments or layout is a change.
 pub fn merge_text<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
-    run(roots, rules, true)
+    run(roots, rules, true, |merger| merger.merge_roots(roots))
 }
 
-fn run<'t>(roots: Versions<'t>, rules: &Rules, follows_text: bool) -> Merge<'t> {
+/// Like [`merge`] for three mappings, but member by member even where a side is unchanged.
+pub fn merge_members<'t>(maps: Sides<&'t Node<'t>>, rules: &Rules) -> Merge<'t> {
+    let roots = maps.map(Some);
+    run(roots, rules, false, |merger| {
+        merger.merge_children(roots).map_or(Resolution::Conflict, Resolution::Children)
+    })
+}
+
+fn run<'t>(
+    versions: Versions<'t>,
+    rules: &Rules,
+    follows_text: bool,
+    start: impl FnOnce(&mut Merger<'_, 't>) -> Resolution<'t>,
+) -> Merge<'t> {
     let mut merger =
         Merger { rules, follows_text, path: vec![], conflicts: vec![], set_aside: vec![] };
-    let resolution = match merger.changed_alone(roots) {
-        Some(side) => Resolution::Taken(side),
-        None => merger.merge_changes(roots, Sides::default()),
-    };
+    let resolution = start(&mut merger);
     let Merger { conflicts, set_aside, .. } = merger;
-    Merge { root: Merged { versions: roots, resolution }, conflicts, set_aside }
+    Merge { root: Merged { versions, resolution }, conflicts, set_aside }
 }
 
 struct Merger<'m, 't> {
@@ -58,6 +68,13 @@ impl<'t> Merger<'_, 't> {
 
     fn has_rule(&self, wanted: impl Fn(&Rule) -> bool) -> bool {
         self.rules.matching(&self.path).any(wanted)
+    }
+
+    fn merge_roots(&mut self, roots: Versions<'t>) -> Resolution<'t> {
+        match self.changed_alone(roots) {
+            Some(side) => Resolution::Taken(side),
+            None => self.merge_changes(roots, Sides::default()),
+        }
     }
 
     fn merge_changes(&mut self, versions: Versions<'t>, parents: Versions<'t>) -> Resolution<'t> {

@@ -20,7 +20,7 @@ mod tree;
 
 pub use diff3::{Chunk, chunks};
 pub use merged::{Conflict, Merge, Merged, Resolution, SetAside, pointer};
-pub use merger::{merge, merge_text};
+pub use merger::{merge, merge_members, merge_text};
 pub use repeats::{repeated_identities, repeated_items};
 pub use rules::{Contest, Rule, Rules};
 pub use sides::{Side, Sides};
