@@ -7,7 +7,7 @@ pub struct InstallArgs {}
 
 impl InstallArgs {
     pub(super) fn run(self) -> Result<Status> {
-        bail!("this command is not built yet")
+        crate::install::install(&crate::repo::Repo::discover()?).map(|_| Status::Fine)
     }
 }
 
@@ -16,7 +16,7 @@ pub struct UninstallArgs {}
 
 impl UninstallArgs {
     pub(super) fn run(self) -> Result<Status> {
-        bail!("this command is not built yet")
+        crate::install::uninstall(&crate::repo::Repo::discover()?).map(|_| Status::Fine)
     }
 }
 

@@ -1,0 +1,88 @@
+//! Git's configuration: read from every scope, changed in the clone's own file alone.
+
+use std::ffi::OsStr;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use crate::repo::Repo;
+
+pub struct Settings<'r> {
+    repo: &'r Repo,
+    /// In the order in which git reads them, as they were before any change made here.
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    scope: String,
+    /// Git gives the first and the last part in lower case.
+    key: String,
+    value: String,
+}
+
+impl<'r> Settings<'r> {
+    pub fn read(repo: &'r Repo) -> Result<Self> {
+        let listing = repo.git(["config", "--list", "--show-scope", "-z"]).run()?;
+        let listing = listing.to_str_lossy();
+        let entry = |(scope, setting): (&str, &str)| {
+            let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
+            Entry { scope: scope.into(), key: key.into(), value: value.into() }
+        };
+        Ok(Self { repo, entries: listing.split('\0').tuples().map(entry).collect() })
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.entries.iter().rfind(|entry| entry.key == key).map(|entry| entry.value.as_str())
+    }
+
+    /// The value that this worktree has for itself alone.
+    pub fn worktree_value(&self, key: &str) -> Option<&str> {
+        self.in_scope("worktree").filter(|(it, _)| *it == key).map(|(_, value)| value).last()
+    }
+
+    pub fn is_false(&self, key: &str) -> bool {
+        let parse = |value: &str| gix::config::Boolean::try_from(value.as_bytes().as_bstr());
+        self.get(key).is_some_and(|value| parse(value).is_ok_and(|value| !value.0))
+    }
+
+    /// Returns whether anything changed.
+    pub fn set(&self, key: &str, value: &str) -> Result<bool> {
+        let is_set =
+            self.in_scope("local").filter(|(it, _)| *it == key).map(|(_, value)| value).eq([value]);
+        if !is_set {
+            self.change(["--replace-all", key, value])?;
+        }
+        Ok(!is_set)
+    }
+
+    /// Removes each section that has a key and value which `is_ours` accepts. Returns whether
+    /// there was any.
+    pub fn remove_sections(&self, is_ours: impl Fn(&str, &str) -> bool) -> Result<bool> {
+        let keys = self.in_scope("local").filter(|(key, value)| is_ours(key, value));
+        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once('.')?.0)).unique();
+        let mut removed = false;
+        for section in sections {
+            // Git lists the name in lower case, but removes only what is spelled as in the file.
+            self.change(["--remove-section", &section.replacen("includeif.", "includeIf.", 1)])?;
+            removed = true;
+        }
+        Ok(removed)
+    }
+
+    pub fn change<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<()> {
+        self.repo.git(["config", "--local"]).args(args).run().map(drop)
+    }
+
+    fn in_scope(&self, scope: &str) -> impl Iterator<Item = (&str, &str)> {
+        let entries = self.entries.iter().filter(move |entry| entry.scope == scope);
+        entries.map(|entry| (entry.key.as_str(), entry.value.as_str()))
+    }
+}
+
+/// Whether the git on `PATH` runs hooks that are named in the configuration.
+pub fn git_runs_configured_hooks(repo: &Repo) -> Result<bool> {
+    let version = repo.git(["version"]).text()?;
+    let numbers = version.split([' ', '.']).filter_map(|word| word.parse::<u32>().ok());
+    Ok(numbers.take(2).ge([2, 54]))
+}

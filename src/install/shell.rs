@@ -1,0 +1,166 @@
+//! The shell text of hooks and drivers. It runs on every commit and pick, so up to the program
+//! that it starts it uses only the shell's built-in commands.
+
+use std::path::{Path, PathBuf};
+
+use crate::lifecycle::Hook;
+use crate::merge::Driver;
+
+/// The second line of every hook file that is ours.
+pub const MARKER: &str = "# Written by `trueup install`; `trueup uninstall` removes it.";
+
+/// The hooks to whose standard input git writes.
+const FED_BY_GIT: [&str; 5] =
+    ["post-rewrite", "pre-push", "pre-receive", "post-receive", "reference-transaction"];
+
+/// The folder of trueup's programs, where a line looks before it tries `PATH`.
+pub struct Programs(pub PathBuf);
+
+/// One hook file: trueup's own part, and the hooks in whose place it stands.
+pub struct Script<'a> {
+    pub name: &'a str,
+    /// The hook that was in this file's place, by its path from this file's folder.
+    pub displaced: Option<PathBuf>,
+    /// Whether the displaced hook may overwrite this file when it runs, as lefthook's does.
+    pub displaced_reinstalls_itself: bool,
+    /// Whether to run the hook of the `core.hooksPath` that ours overrides.
+    pub forwards: bool,
+}
+
+impl Programs {
+    /// For `merge.NAME.driver`. Git would leave ours, unmarked, if the program were simply missing.
+    pub fn driver_line(&self, driver: &Driver) -> String {
+        let name = driver.binary();
+        let path = self.quoted(&name).replace('%', "%%");
+        format!(
+            "set -- %O %A %B --path %P --marker-size %L --labels %S %X %Y; \
+             test -x {path} && exec {path} \"$@\"; \
+             command -v {name} >/dev/null && exec {name} \"$@\"; \
+             echo '{}' >&2; \
+             git merge-file --marker-size %L -L ours -L base -L theirs %A %O %B || exit 1",
+            missing(&name, "git merges by line")
+        )
+    }
+
+    /// For `hook.NAME.command`, to which git appends the hook's arguments.
+    pub fn hook_line(&self, hook: Hook) -> String {
+        format!("run() {{ {}; }}; run", self.hook_commands(hook, true).join("; "))
+    }
+
+    pub fn hook_file(&self, script: &Script) -> String {
+        let mut steps = Vec::new();
+        if let Some(path) = &script.displaced {
+            steps.push(("displaced_hook", self.displaced_commands(script, path)));
+        }
+        if script.forwards {
+            steps.push(("overridden_hook", forwarding_commands(script.name)));
+        }
+        if let Some(hook) = Hook::ALL.into_iter().find(|hook| hook.name() == script.name) {
+            // `git history` came with configured hooks, so such a git has run ours already.
+            let mut commands = vec![r#"test -e "$GIT_EXEC_PATH/git-history" && return"#.to_owned()];
+            commands.extend(self.hook_commands(hook, steps.is_empty()));
+            // Formatters restage files before we derive; notifiers see the commit once it is settled.
+            steps.insert(if hook.may_stop_git() { steps.len() } else { 0 }, ("trueup", commands));
+        }
+
+        let mut text = format!("#!/bin/sh\n{MARKER}\n");
+        for (name, commands) in &steps {
+            text += &format!("run_{name}() {{\n\t{}\n}}\n", commands.join("\n\t"));
+        }
+        let mut feed = "";
+        if steps.len() > 1 && FED_BY_GIT.contains(&script.name) {
+            text += "input=$(cat && echo .)\n";
+            feed = r#"printf %s "${input%.}" | "#;
+        }
+        // On one line, since the shell must not read on in a file that may have been overwritten.
+        let calls: Vec<_> =
+            steps.iter().map(|(name, _)| format!(r#"{feed}run_{name} "$@""#)).collect();
+        text + &calls.join(" && ") + "; exit\n"
+    }
+
+    fn hook_commands(&self, hook: Hook, is_last: bool) -> Vec<String> {
+        let (name, path) = (hook.binary(), self.quoted(hook.binary()));
+        let argument = hook.argument().map(|word| format!(" {word}")).unwrap_or_default();
+        let mut commands = vec![r#"test "$TRUEUP" = 0 && return"#.to_owned()];
+        commands.extend(hook.guard().map(|guard| format!("{guard} || return 0")));
+        commands.push(format!("program={path}"));
+        commands.push(format!(r#"test -x "$program" || program={name}"#));
+        commands.push(format!(
+            r#"command -v "$program" >/dev/null || {{ echo '{}' >&2; return 0; }}"#,
+            missing(name, "derived files may go stale")
+        ));
+        // Git heeds no status after the fact, but prepare-commit-msg could block even `--no-verify`.
+        let status_is_harmless = hook.may_stop_git() || hook.name().starts_with("post-");
+        commands.push(match is_last && status_is_harmless {
+            true => format!(r#"exec "$program"{argument} "$@""#),
+            false if hook.may_stop_git() => format!(r#""$program"{argument} "$@""#),
+            false => format!(r#""$program"{argument} "$@" || true"#),
+        });
+        commands
+    }
+
+    fn displaced_commands(&self, script: &Script, path: &Path) -> Vec<String> {
+        let mut commands = vec![
+            format!(r#"hook="${{0%/*}}"/{}"#, quote(&path.to_string_lossy())),
+            r#"test -x "$hook" || return 0"#.to_owned(),
+            r#""$hook" "$@""#.to_owned(),
+        ];
+        if script.displaced_reinstalls_itself {
+            commands.extend([
+                "status=$?".to_owned(),
+                r#"{ read -r _; read -r marker; } <"$0""#.to_owned(),
+                format!(
+                    r#"test "$marker" = {} || PATH={}:$PATH trueup install >/dev/null"#,
+                    quote(MARKER),
+                    quote(&self.0.to_string_lossy())
+                ),
+                r#"return "$status""#.to_owned(),
+            ]);
+        }
+        commands
+    }
+
+    fn quoted(&self, program: &str) -> String {
+        quote(&self.0.join(program).to_string_lossy())
+    }
+}
+
+/// The folder is looked up on each run, so that a later change to the setting takes effect.
+fn forwarding_commands(name: &str) -> Vec<String> {
+    let without_hook = match name {
+        // Git LFS installs this hook by itself, but only into a free place, and we have taken it.
+        "pre-push" => {
+            r#"{ test ! -d "${0%/*}/../../lfs/objects" || ! command -v git-lfs >/dev/null || git lfs pre-push "$@"; return; }"#
+        }
+        _ => "return 0",
+    };
+    vec![
+        "newline='\n'".to_owned(),
+        r#"folders="${0%/*}/../../hooks$newline$(git config --type=path --get-all core.hooksPath)""#
+            .to_owned(),
+        r#"folders=${folders%"$newline"*}"#.to_owned(),
+        format!(r#"hook=${{folders##*"$newline"}}/{name}"#),
+        format!(r#"test -x "$hook" || {without_hook}"#),
+        r#""$hook" "$@""#.to_owned(),
+    ]
+}
+
+fn missing(program: &str, consequence: &str) -> String {
+    format!(
+        "trueup: warning: {program} is missing, so {consequence}; reinstall trueup and run `trueup install`"
+    )
+}
+
+/// One word for the shell, whatever it holds.
+pub fn quote(text: &str) -> String {
+    // Paths hold no NUL, which is all that `shlex` refuses.
+    shlex::try_quote(text).unwrap_or_default().into_owned()
+}
+
+/// Whether shell text names `program` by a path that exists, or by a name that is on `PATH`.
+pub fn finds(text: &str, program: &str) -> bool {
+    shlex::Shlex::new(text).any(|word| {
+        let word = word.strip_prefix("program=").unwrap_or(&word).trim_end_matches(';');
+        Path::new(word).ends_with(program) && which::which(word).is_ok()
+    })
+}

@@ -1,0 +1,114 @@
+//! Putting trueup into a clone, and taking it out again.
+
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use super::folder::{Folder, Owner};
+use super::hooks_path::{HooksPath, stop_forwarding};
+use super::settings::{Settings, git_runs_configured_hooks};
+use super::shell::Programs;
+use super::{hook_names, hook_section};
+use crate::lifecycle::Hook;
+use crate::merge::{DRIVERS, Family};
+use crate::repo::Repo;
+
+/// In the private folder: the clone had no `hooks` folder before us.
+const MADE_HOOKS_FOLDER: &str = "made-hooks-folder";
+
+/// Serves every worktree of the clone. Returns whether anything changed.
+pub fn install(repo: &Repo) -> Result<bool> {
+    let program = env::current_exe().and_then(fs::canonicalize).context("cannot find trueup")?;
+    let programs = Programs(program.parent().unwrap_or(&program).to_owned());
+    let settings = Settings::read(repo)?;
+    let mut changed = false;
+    for (key, value) in wanted_settings(&programs) {
+        changed |= settings.set(&key, &value)?;
+    }
+    Ok(write_hook_files(repo, &settings, &programs)? || changed)
+}
+
+/// A driver gets no `name`: should its `driver` ever be unset, a name alone is fatal to git.
+fn wanted_settings(programs: &Programs) -> Vec<(String, String)> {
+    let mut settings = Vec::new();
+    for driver in DRIVERS {
+        let section = format!("merge.{}", driver.git_name());
+        settings.push((format!("{section}.driver"), programs.driver_line(driver)));
+        if driver.family == Family::Derived {
+            settings.push((format!("{section}.recursive"), "binary".into()));
+        }
+    }
+    // An older git ignores these, and they start to count when it is upgraded.
+    for hook in Hook::ALL {
+        settings.push((format!("{}.command", hook_section(hook)), programs.hook_line(hook)));
+        settings.push((format!("{}.event", hook_section(hook)), hook.name().into()));
+    }
+    settings
+}
+
+/// A git that runs configured hooks needs no files. It gets those that are in nobody's way, for
+/// the sake of an older git in the same clone, such as an editor's.
+fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Result<bool> {
+    let are_needed = !git_runs_configured_hooks(repo)?;
+    let path = HooksPath::find(repo)?;
+    let mut changed = false;
+    if path.is_private {
+        if !path.theirs.path.exists() {
+            crate::atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
+        }
+        for hook in hook_names() {
+            if are_needed || !Owner::of(&path.theirs.place_of(hook)).is_foreign() {
+                changed |= path.theirs.occupy(hook, programs, false)?;
+            }
+        }
+        path.theirs.link_neighbours()?;
+        changed |= stop_forwarding(settings)? | path.forwarding.vacate()?;
+    } else if are_needed || path.is_forwarding {
+        for (hook, forwards) in path.forwarding_files() {
+            changed |= path.forwarding.occupy(hook, programs, forwards)?;
+        }
+        path.forwarding.link_neighbours()?;
+        if !path.is_forwarding {
+            path.start_forwarding(repo, settings)?;
+            changed = true;
+        }
+    }
+    Ok(changed)
+}
+
+/// Returns whether there was anything to remove.
+pub fn uninstall(repo: &Repo) -> Result<bool> {
+    let settings = Settings::read(repo)?;
+    let path = HooksPath::find(repo)?;
+    let mut changed = stop_forwarding(&settings)?;
+    changed |= settings.remove_sections(|key, _| {
+        key.starts_with("merge.trueup-") || key.starts_with("hook.trueup-")
+    })?;
+
+    let standard = Folder { path: repo.common_dir().join("hooks") };
+    changed |= standard.vacate()? | path.forwarding.vacate()?;
+    if path.is_private {
+        changed |= path.theirs.vacate()?;
+    }
+    if repo.private_dir().join(MADE_HOOKS_FOLDER).exists() {
+        // It stays if somebody has put a hook there since.
+        let _ = fs::remove_dir(&path.theirs.path);
+    }
+    remove_private_folder(repo, &path.forwarding)?;
+    Ok(changed)
+}
+
+/// Hooks that other programs have put into the forwarding folder stay.
+fn remove_private_folder(repo: &Repo, forwarding: &Folder) -> Result<()> {
+    let _ = fs::remove_dir(&forwarding.path);
+    if forwarding.path.exists() {
+        crate::terminal::warn(format_args!(
+            "the hooks in {} no longer run; install them again with the program that wrote them",
+            forwarding.path.display()
+        ));
+    } else if repo.private_dir().exists() {
+        fs::remove_dir_all(repo.private_dir())
+            .with_context(|| format!("cannot remove {}", repo.private_dir().display()))?;
+    }
+    Ok(())
+}
