@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use bstr::ByteSlice;
 use gix::glob::wildmatch;
 
-use super::{Context, MergeError, Outcome, drivers, general, lines, markers};
+use super::{Context, MergeError, Outcome, changelog, drivers, general, lines, markers};
 
 /// A merge of base, ours and theirs. An empty base means that both sides added the file.
 ///
@@ -157,7 +157,7 @@ pub const DRIVERS: &[Driver] = &[
             "HISTORY.md",
             "NEWS.md",
         ],
-        body: lines::merge,
+        body: changelog::merge,
     },
 ];
 

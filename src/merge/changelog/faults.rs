@@ -1,0 +1,80 @@
+//! What may be wrong with a merged changelog, whether git's line merge made it or ours.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::order::direction;
+use super::outline::{Kind, Outline, ROOT};
+use super::tree::{Placed, Text, quote};
+use super::versions::Versions;
+use crate::merge::engine::Sides;
+
+/// The releases, subsections, entries and links that occur more often than the sides account for.
+pub fn new_repeats(merged: &Outline, outlines: Sides<&Outline>) -> Vec<String> {
+    let found = repeats(merged).collect_vec();
+    if found.is_empty() {
+        return Vec::new();
+    }
+    // Places are not compared, since a side may have renamed or released them.
+    let had = outlines.map(|outline| repeats(outline).map(|at| outline[at].identity()).counts());
+    let mut seen: FxHashMap<_, usize> = FxHashMap::default();
+    let is_new = |&at: &usize| {
+        let identity = merged[at].identity();
+        let Sides { base, ours, theirs } =
+            had.as_ref().map(|had| *had.get(&identity).unwrap_or(&0));
+        let count = seen.entry(identity).or_default();
+        *count += 1;
+        *count > ours.max(theirs).max((ours + theirs).saturating_sub(base))
+    };
+    let describe =
+        |at| format!("{}: {} would be repeated", merged.location(at), quote(merged[at].text));
+    found.into_iter().filter(is_new).map(describe).collect()
+}
+
+fn repeats(outline: &Outline) -> impl Iterator<Item = usize> {
+    let mut seen = FxHashSet::default();
+    outline.blocks.iter().enumerate().skip(1).filter_map(move |(at, block)| {
+        let scope = if block.kind == Kind::Link { ROOT } else { block.parent };
+        (block.kind != Kind::Prose && !seen.insert((scope, block.identity()))).then_some(at)
+    })
+}
+
+/// Whether something that a side added under Unreleased has ended up under a release.
+pub fn is_misfiled(merged: &Outline, versions: &Versions) -> bool {
+    let pending = (0..merged.blocks.len()).filter(|&at| merged[at].is_pending());
+    let unreleased: FxHashSet<_> =
+        pending.flat_map(|at| merged.content(at)).map(|at| merged[at].identity()).collect();
+    versions.ids().any(|id| {
+        let block = versions.original(id);
+        matches!(block.kind, Kind::Entry | Kind::Prose)
+            && versions.added_by(id).is_some_and(|side| versions.is_under_unreleased(side, id))
+            && !unreleased.contains(&block.identity())
+    })
+}
+
+/// Whether a release that only ours has and one that only theirs has meet in the wrong order.
+pub fn is_out_of_order(merged: &Outline, outlines: Sides<&Outline>) -> bool {
+    let keys =
+        outlines.map(|outline| outline.releases().map(|r| r.key()).collect::<FxHashSet<_>>());
+    let wrong = direction(outlines).reverse();
+    merged.releases().tuple_windows().any(|(above, below)| {
+        let has_both =
+            |keys: &FxHashSet<_>| keys.contains(&above.key()) && keys.contains(&below.key());
+        above.compare(below) == Some(wrong) && !has_both(&keys.ours) && !has_both(&keys.theirs)
+    })
+}
+
+/// Whether the written file parses as the blocks that were merged, each below its own parent.
+pub fn reads_back(written: &Outline, root: &Placed) -> bool {
+    fn matches(written: &Outline, block: &Placed, parent: usize, next: &mut usize) -> bool {
+        let at = *next;
+        *next += 1;
+        // A link means the same below any heading.
+        written.blocks.get(at).is_some_and(|read| {
+            matches!(block.text, Text::Agreed(text) if text == read.text)
+                && (read.parent == parent || read.kind == Kind::Link)
+        }) && block.children.iter().all(|child| matches(written, child, at, next))
+    }
+    let mut count = 0;
+    matches(written, root, ROOT, &mut count) && count == written.blocks.len()
+}

@@ -1,0 +1,66 @@
+//! The order that a changelog needs, beyond the engine's "among its neighbours, ours first".
+
+use std::cmp::Ordering;
+use std::mem;
+
+use itertools::Itertools;
+
+use super::outline::{Kind, Outline};
+use super::release::Release;
+use super::tree::Placed;
+use super::versions::{Id, Versions};
+use crate::merge::engine::{Side, Sides};
+
+/// How a release compares with the one below it, in most of the file: newest first, unless the
+/// file shows otherwise.
+pub fn direction(outlines: Sides<&Outline>) -> Ordering {
+    let steps = [outlines.ours, outlines.theirs].into_iter().flat_map(|outline| {
+        outline.releases().tuple_windows().filter_map(|(above, below)| above.compare(below))
+    });
+    if steps.map(|step| step as isize).sum::<isize>() < 0 {
+        Ordering::Less
+    } else {
+        Ordering::Greater
+    }
+}
+
+pub fn arrange(block: &mut Placed, versions: &Versions, direction: Ordering) {
+    // Whatever follows a heading belongs to it, except the links that close the file.
+    let rank = |child: &Placed| match versions.original(child.id).kind {
+        Kind::Link if block.id == Id::ROOT && closes_file(versions, child.id) => 2,
+        kind => u8::from(kind.is_heading()),
+    };
+    let mut children = mem::take(&mut block.children);
+    children.sort_by_key(rank);
+    let added_kind =
+        |child: &Placed| versions.added_by(child.id).map(|_| versions.original(child.id).kind);
+    for (_, run) in &children.into_iter().chunk_by(added_kind) {
+        block.children.extend(interleave(run.collect(), versions, direction));
+    }
+    for child in &mut block.children {
+        arrange(child, versions, direction);
+    }
+}
+
+fn closes_file(versions: &Versions, id: Id) -> bool {
+    Sides::NAMES.into_iter().any(|side| {
+        versions.place(side, id).is_some_and(|at| at >= versions.outlines[side].closing_links)
+    })
+}
+
+/// Puts the releases, or their links, that the sides added at one place in version order. Each
+/// side's own order holds.
+fn interleave<'t>(
+    run: Vec<Placed<'t>>,
+    versions: &Versions,
+    direction: Ordering,
+) -> Vec<Placed<'t>> {
+    let release =
+        |block: &Placed| -> Option<&Release> { versions.original(block.id).release.as_ref() };
+    let (ours, theirs): (Vec<_>, Vec<_>) =
+        run.into_iter().partition(|block| versions.added_by(block.id) != Some(Side::Theirs));
+    let ours_first = |ours: &Placed, theirs: &Placed| {
+        release(ours).zip(release(theirs)).and_then(|(a, b)| b.compare(a)) != Some(direction)
+    };
+    ours.into_iter().merge_by(theirs, ours_first).collect()
+}

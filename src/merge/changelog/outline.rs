@@ -1,0 +1,227 @@
+//! One version of a changelog as a tree: releases, their subsections, and their entries.
+
+use std::iter;
+use std::ops::Index;
+
+use itertools::Itertools;
+
+use super::blocks::{self, Shape};
+use super::release::Release;
+
+/// The block that stands for the whole file.
+pub const ROOT: usize = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Release,
+    /// Any other heading, and the root.
+    Section,
+    /// A list item with its continuation lines. Items nested in it are its children.
+    Entry,
+    /// A paragraph, code block, quotation, table or comment.
+    Prose,
+    Link,
+}
+
+impl Kind {
+    pub fn is_heading(self) -> bool {
+        matches!(self, Self::Release | Self::Section)
+    }
+}
+
+pub struct Block<'a> {
+    pub kind: Kind,
+    /// What identifies it among its siblings, however it is spelled.
+    pub key: String,
+    /// Its own lines, without its children's.
+    pub text: &'a str,
+    /// The blank lines before it.
+    pub gap: &'a str,
+    /// A heading's level; otherwise 0.
+    pub level: usize,
+    pub parent: usize,
+    pub children: Vec<usize>,
+    /// The release that a heading opens, or that a link's label names.
+    pub release: Option<Release>,
+}
+
+/// The blocks in the order of the file. Their gaps and texts, and then the tail, are the file.
+pub struct Outline<'a> {
+    pub blocks: Vec<Block<'a>>,
+    /// The first of the links that close the file. They belong to no release.
+    pub closing_links: usize,
+    /// The blank lines at the end.
+    pub tail: &'a str,
+}
+
+impl<'a> Index<usize> for Outline<'a> {
+    type Output = Block<'a>;
+
+    fn index(&self, at: usize) -> &Block<'a> {
+        &self.blocks[at]
+    }
+}
+
+impl<'a> Outline<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let cuts = blocks::cut(text);
+        let ends = cuts.iter().skip(1).map(|cut| cut.start).chain([text.len()]);
+        let links = cuts.iter().rev().take_while(|cut| matches!(cut.shape, Shape::Link { .. }));
+        let closing_links = 1 + cuts.len() - links.count();
+        let mut gap = &text[..cuts.first().map_or(text.len(), |cut| cut.start)];
+        let mut blocks = vec![Block::new(Kind::Section, String::new(), "")];
+        let mut open = Nesting::default();
+        for (cut, end) in cuts.iter().zip(ends) {
+            let (lines, blank) = split_blank_end(&text[cut.start..end]);
+            let (at, mut block) = (blocks.len(), Block::read(&cut.shape, lines, &open));
+            block.parent = open.place(at, &cut.shape, block.kind);
+            if at >= closing_links {
+                block.parent = ROOT;
+            }
+            (block.gap, gap) = (gap, blank);
+            blocks[block.parent].children.push(at);
+            blocks.push(block);
+        }
+        Self { blocks, closing_links, tail: gap }
+    }
+
+    /// The block and the blocks around it, innermost first, without the root.
+    fn lineage(&self, at: usize) -> impl Iterator<Item = usize> {
+        iter::successors(Some(at), |&at| Some(self[at].parent)).take_while(|&at| at != ROOT)
+    }
+
+    /// The heading of the release that a block lies in, or is.
+    pub fn release_of(&self, at: usize) -> Option<usize> {
+        self.lineage(at).find(|&at| self[at].kind == Kind::Release)
+    }
+
+    pub fn releases(&self) -> impl Iterator<Item = &Release> {
+        let headings = self.blocks.iter().filter(|block| block.kind == Kind::Release);
+        headings.filter_map(|heading| heading.release.as_ref())
+    }
+
+    /// Everything below a block but headings.
+    pub fn content(&self, at: usize) -> impl Iterator<Item = usize> {
+        let below = (at + 1..self.blocks.len()).take_while(move |&next| self[next].parent >= at);
+        below.filter(|&at| !self[at].kind.is_heading())
+    }
+
+    /// The number of list items around a block.
+    pub fn list_depth(&self, at: usize) -> usize {
+        self.lineage(at).skip(1).filter(|&at| self[at].kind == Kind::Entry).count()
+    }
+
+    pub fn is_below_heading(&self, at: usize) -> bool {
+        self[self[at].parent].kind.is_heading()
+    }
+
+    /// The headings above a block, for people: `1.2.0 / Fixed`.
+    pub fn location(&self, at: usize) -> String {
+        let headings = self.lineage(at).skip(1).filter(|&at| self[at].kind.is_heading());
+        let lines = headings.filter_map(|at| self[at].text.lines().next()).collect_vec();
+        match &lines[..] {
+            [] => "top level".into(),
+            _ => lines.iter().rev().map(|line| line.trim().trim_matches(['#', ' '])).join(" / "),
+        }
+    }
+}
+
+impl<'a> Block<'a> {
+    fn new(kind: Kind, key: String, text: &'a str) -> Self {
+        Self {
+            kind,
+            key,
+            text,
+            gap: "",
+            level: 0,
+            parent: ROOT,
+            children: Vec::new(),
+            release: None,
+        }
+    }
+
+    fn read(shape: &Shape, text: &'a str, open: &Nesting) -> Self {
+        let folded = |name: &str| name.to_lowercase().split_whitespace().join(" ");
+        match shape {
+            Shape::Heading { level, title } => {
+                let nested = open.release_level.is_some_and(|release| release < *level);
+                let release = Release::from_title(title, nested);
+                let block = match &release {
+                    Some(release) => Self::new(Kind::Release, release.key(), text),
+                    None => Self::new(Kind::Section, folded(title), text),
+                };
+                Self { level: *level, release, ..block }
+            }
+            // Neither the bullet nor the wrapping makes it another entry.
+            Shape::Item { .. } => {
+                Self::new(Kind::Entry, text.split_whitespace().skip(1).join(" "), text)
+            }
+            Shape::Prose { .. } => Self::new(Kind::Prose, text.split_whitespace().join(" "), text),
+            Shape::Link { label } => Self {
+                release: Release::from_title(label, true),
+                ..Self::new(Kind::Link, folded(label), text)
+            },
+        }
+    }
+
+    pub fn identity(&self) -> (Kind, &str) {
+        (self.kind, &self.key)
+    }
+
+    /// Whether it is the heading of a release that is still to come.
+    pub fn is_pending(&self) -> bool {
+        self.kind == Kind::Release && self.release.as_ref().is_some_and(|release| release.pending)
+    }
+
+    pub fn is_unreleased(&self) -> bool {
+        self.is_pending() && self.release.as_ref().is_some_and(Release::is_unreleased)
+    }
+}
+
+/// The headings and list items that are open at one point of the file.
+#[derive(Default)]
+struct Nesting {
+    /// Each with its level.
+    headings: Vec<(usize, usize)>,
+    items: Vec<usize>,
+    release_level: Option<usize>,
+}
+
+impl Nesting {
+    /// Opens the block, and returns its parent.
+    fn place(&mut self, at: usize, shape: &Shape, kind: Kind) -> usize {
+        match *shape {
+            Shape::Item { depth } | Shape::Prose { depth } => self.items.truncate(depth),
+            Shape::Link { .. } => self.items.clear(),
+            Shape::Heading { level, .. } => self.close_for_heading(level, kind),
+        }
+        let heading = self.headings.last().map(|&(heading, _)| heading);
+        let parent = self.items.last().copied().or(heading).unwrap_or(ROOT);
+        match *shape {
+            Shape::Item { .. } => self.items.push(at),
+            Shape::Heading { level, .. } => self.headings.push((at, level)),
+            _ => {}
+        }
+        parent
+    }
+
+    /// Projects mix levels: `# 1.1.0` beside `## 1.0.1`, or `## Fixed` below `## Unreleased`. So
+    /// all releases are siblings, and a release holds even the headings of its own level.
+    fn close_for_heading(&mut self, level: usize, kind: Kind) {
+        self.items.clear();
+        if kind == Kind::Release || self.release_level.is_some_and(|release| level < release) {
+            self.headings.clear();
+            self.release_level = (kind == Kind::Release).then_some(level);
+        }
+        let kept = usize::from(self.release_level.is_some());
+        while self.headings.len() > kept && self.headings.last().is_some_and(|h| h.1 >= level) {
+            self.headings.pop();
+        }
+    }
+}
+
+/// Parts the blank lines at the end from the lines before them.
+fn split_blank_end(lines: &str) -> (&str, &str) {
+    let content = lines.trim_ascii_end().len();
+    lines.split_at(lines[content..].find('\n').map_or(lines.len(), |end| content + end + 1))
+}

@@ -1,0 +1,192 @@
+//! The three outlines together, with one id for all the versions of a block.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::{Block, Kind, Outline};
+use super::pairing::pair;
+use crate::merge::engine::{Side, Sides};
+
+pub const BRANCHES: [Side; 2] = [Side::Ours, Side::Theirs];
+
+/// The base's blocks come first, then what ours added, then what only theirs did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Id(pub usize);
+
+impl Id {
+    pub const ROOT: Self = Self(0);
+}
+
+pub struct Versions<'o> {
+    pub outlines: Sides<&'o Outline<'o>>,
+    /// By id: where each version has the block.
+    places: Vec<Sides<Option<usize>>>,
+    /// By place: the id.
+    ids: Sides<Vec<Id>>,
+    /// Blocks that a side replaced with different words.
+    rewritten: Sides<FxHashSet<usize>>,
+}
+
+impl<'o> Versions<'o> {
+    pub fn new(outlines: Sides<&'o Outline<'o>>) -> Self {
+        let (ids, rewritten) = Default::default();
+        let mut versions = Self { outlines, places: Vec::new(), ids, rewritten };
+        for _ in &outlines.base.blocks {
+            versions.record(Side::Base, None);
+        }
+        let [ours, theirs] = BRANCHES.map(|side| pair(outlines.base, outlines[side]));
+        for old in &ours.to_old {
+            versions.record(Side::Ours, old.map(Id));
+        }
+        let mut additions = versions.our_additions();
+        for (at, old) in theirs.to_old.iter().enumerate() {
+            let id = old.map(Id).or_else(|| versions.take_twin(at, &mut additions));
+            versions.record(Side::Theirs, id);
+        }
+        versions.rewritten = Sides::new(Default::default(), ours.rewritten, theirs.rewritten);
+        versions
+    }
+
+    /// Gives a side's next block its id, or a new one.
+    fn record(&mut self, side: Side, known: Option<Id>) {
+        let id = known.unwrap_or_else(|| {
+            self.places.push(Sides::default());
+            Id(self.places.len() - 1)
+        });
+        self.places[id.0][side] = Some(self.ids[side].len());
+        self.ids[side].push(id);
+    }
+
+    fn our_additions(&self) -> Additions<'o> {
+        let mut additions = Additions::default();
+        for (at, &id) in
+            self.ids.ours.iter().enumerate().filter(|(_, id)| !self.has(Side::Base, **id))
+        {
+            for scope in self.scopes(Side::Ours, at) {
+                additions
+                    .entry((scope, self.outlines.ours[at].identity()))
+                    .or_default()
+                    .push_back(id);
+            }
+        }
+        additions
+    }
+
+    /// Our addition that is the same as their addition at `at`.
+    fn take_twin(&self, at: usize, additions: &mut Additions<'o>) -> Option<Id> {
+        self.scopes(Side::Theirs, at).find_map(|scope| {
+            let identity = self.outlines.theirs[at].identity();
+            let waiting = additions.get_mut(&(scope.counterpart(), identity))?;
+            std::iter::from_fn(|| waiting.pop_front()).find(|&id| !self.has(Side::Theirs, id))
+        })
+    }
+
+    /// Where the other side must have added the same block for the two to be one, closest first.
+    fn scopes(&self, side: Side, at: usize) -> impl Iterator<Item = Scope<'o>> + use<'o> {
+        let outline = self.outlines[side];
+        let parent = outline[at].parent;
+        let subsection =
+            if outline[parent].kind == Kind::Release { "" } else { &outline[parent].key };
+        let wider = match outline.release_of(parent) {
+            _ if outline[at].kind == Kind::Link => Some(Scope::File),
+            _ if outline[at].kind.is_heading() || !outline.is_below_heading(at) => None,
+            Some(release) if outline[release].is_unreleased() => {
+                Some(Scope::Unreleased(subsection))
+            }
+            Some(release) if !self.has(Side::Base, self.ids[side][release]) => {
+                Some(Scope::NewRelease(subsection))
+            }
+            _ => None,
+        };
+        [Scope::Parent(self.ids[side][parent])].into_iter().chain(wider)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        (0..self.places.len()).map(Id)
+    }
+
+    pub fn place(&self, side: Side, id: Id) -> Option<usize> {
+        self.places[id.0][side]
+    }
+
+    pub fn has(&self, side: Side, id: Id) -> bool {
+        self.place(side, id).is_some()
+    }
+
+    pub fn block(&self, side: Side, id: Id) -> Option<&'o Block<'o>> {
+        Some(&self.outlines[side][self.place(side, id)?])
+    }
+
+    /// The first version that has the block, and its place there.
+    pub fn origin(&self, id: Id) -> (Side, usize) {
+        let mut places = Sides::NAMES.zip(self.places[id.0]).into_iter();
+        places.find_map(|(side, at)| Some((side, at?))).expect("every id comes from a version")
+    }
+
+    pub fn original(&self, id: Id) -> &'o Block<'o> {
+        let (side, at) = self.origin(id);
+        &self.outlines[side][at]
+    }
+
+    pub fn parent(&self, side: Side, id: Id) -> Option<Id> {
+        Some(self.ids[side][self.block(side, id)?.parent])
+    }
+
+    pub fn children(&self, side: Side, id: Id) -> impl Iterator<Item = Id> {
+        let children = self.block(side, id).into_iter().flat_map(|block| &block.children);
+        children.map(move |&at| self.ids[side][at])
+    }
+
+    /// The release in which a side has the block.
+    pub fn release(&self, side: Side, id: Id) -> Option<Id> {
+        Some(self.ids[side][self.outlines[side].release_of(self.place(side, id)?)?])
+    }
+
+    pub fn is_under_unreleased(&self, side: Side, id: Id) -> bool {
+        let release = self.release(side, id).and_then(|release| self.block(side, release));
+        release.is_some_and(Block::is_unreleased)
+    }
+
+    /// The side that alone has the block.
+    pub fn added_by(&self, id: Id) -> Option<Side> {
+        match self.places[id.0].map(|place| place.is_some()) {
+            Sides { base: false, ours: true, theirs: false } => Some(Side::Ours),
+            Sides { base: false, ours: false, theirs: true } => Some(Side::Theirs),
+            _ => None,
+        }
+    }
+
+    pub fn was_rewritten(&self, side: Side, id: Id) -> bool {
+        self.place(side, id).is_some_and(|at| self.rewritten[side].contains(&at))
+    }
+
+    /// Where the block is, for people.
+    pub fn location(&self, id: Id) -> String {
+        let (side, at) = self.origin(id);
+        self.outlines[side].location(at)
+    }
+}
+
+type Additions<'o> = FxHashMap<(Scope<'o>, (Kind, &'o str)), VecDeque<Id>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Scope<'o> {
+    Parent(Id),
+    /// A link's label holds for the whole file.
+    File,
+    /// An entry that one side has released already is the one that the other lists as unreleased.
+    /// Both carry the key of the subsection.
+    Unreleased(&'o str),
+    NewRelease(&'o str),
+}
+
+impl Scope<'_> {
+    fn counterpart(self) -> Self {
+        match self {
+            Self::Unreleased(subsection) => Self::NewRelease(subsection),
+            Self::NewRelease(subsection) => Self::Unreleased(subsection),
+            same => same,
+        }
+    }
+}

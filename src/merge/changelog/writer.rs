@@ -1,0 +1,128 @@
+//! Lays the merged blocks out, with the blank lines that the inputs have between such blocks.
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::outline::{Kind, Outline, ROOT};
+use super::tree::{Placed, Text};
+use super::versions::{Id, Versions};
+use crate::merge::engine::Sides;
+use crate::merge::{Context, markers};
+
+pub fn write(root: &Placed, versions: &Versions, context: &Context) -> Vec<u8> {
+    let mut writer = Writer {
+        spacing: Spacing::new(versions),
+        context,
+        out: Vec::new(),
+        last: Sides::NAMES.map(|_| Id::ROOT),
+        contested: None,
+    };
+    root.children.iter().for_each(|block| writer.block(block));
+    let tails = versions.outlines.map(|outline| outline.tail);
+    writer.agreed(Sides::NAMES.map(|_| tails[tails.choose_or_ours()]), "");
+    writer.out
+}
+
+struct Writer<'w, 'c> {
+    spacing: Spacing<'w>,
+    context: &'w Context<'c>,
+    out: Vec<u8>,
+    /// The block written last, for someone who takes this side of every conflict.
+    last: Sides<Id>,
+    /// The conflict that is being gathered.
+    contested: Option<Sides<String>>,
+}
+
+impl Writer<'_, '_> {
+    fn block(&mut self, block: &Placed) {
+        match block.text {
+            Text::Agreed(text) => {
+                self.agreed(self.last.map(|last| self.spacing.between(last, block.id)), text);
+                self.last = Sides::NAMES.map(|_| block.id);
+            }
+            Text::Contested(texts) => {
+                let contested = self.contested.get_or_insert_default();
+                for (side, text) in Sides::NAMES.zip(texts) {
+                    if let Some(text) = text {
+                        let last = mem::replace(&mut self.last[side], block.id);
+                        contested[side].extend([self.spacing.between(last, block.id), text]);
+                    }
+                }
+            }
+        }
+        block.children.iter().for_each(|child| self.block(child));
+    }
+
+    /// Closes the open conflict. If the sides need different gaps after it, they go inside it.
+    fn agreed(&mut self, gaps: Sides<&str>, text: &str) {
+        let mut gap = gaps.ours;
+        if let Some(mut contested) = self.contested.take() {
+            if gaps.ours != gaps.theirs {
+                Sides::NAMES.into_iter().for_each(|side| contested[side].push_str(gaps[side]));
+                gap = "";
+            }
+            let Sides { base, ours, theirs } = contested.as_ref().map(String::as_bytes);
+            markers::write_conflict(&mut self.out, [base, ours, theirs], "\n", self.context);
+        }
+        self.out.extend_from_slice(gap.as_bytes());
+        self.out.extend_from_slice(text.as_bytes());
+    }
+}
+
+/// A block's kind and list depth; `None` for the start of the file.
+type Class = Option<(Kind, usize)>;
+
+fn class(outline: &Outline, at: usize) -> Class {
+    (at != ROOT).then(|| (outline[at].kind, outline.list_depth(at)))
+}
+
+struct Spacing<'v> {
+    versions: &'v Versions<'v>,
+    /// The first gap that the files have between two classes.
+    precedents: FxHashMap<(Class, Class), &'v str>,
+}
+
+impl<'v> Spacing<'v> {
+    fn new(versions: &'v Versions<'v>) -> Self {
+        let mut precedents = FxHashMap::default();
+        for outline in [versions.outlines.ours, versions.outlines.theirs] {
+            for at in 1..outline.blocks.len() {
+                let classes = (class(outline, at - 1), class(outline, at));
+                precedents.entry(classes).or_insert(outline[at].gap);
+            }
+        }
+        Self { versions, precedents }
+    }
+
+    fn between(&self, above: Id, below: Id) -> &'v str {
+        let gaps = Sides::NAMES.map(|side| {
+            let at = self.versions.place(side, below)?;
+            (self.versions.place(side, above)? + 1 == at)
+                .then(|| self.versions.outlines[side][at].gap)
+        });
+        let known = gaps[gaps.choose_or_ours()].or(gaps.ours).or(gaps.theirs).or(gaps.base);
+        known.unwrap_or_else(|| self.between_strangers(above, below))
+    }
+
+    /// Two blocks that no version has side by side.
+    fn between_strangers(&self, above: Id, below: Id) -> &'v str {
+        let [(upper, above), (lower, below)] = [above, below].map(|id| {
+            let (side, at) = self.versions.origin(id);
+            (self.versions.outlines[side], at)
+        });
+        let classes = (class(upper, above), class(lower, below));
+        let alike = [(lower, below), (upper, above + 1)].into_iter().find(|&(outline, at)| {
+            at < outline.blocks.len() && (class(outline, at - 1), class(outline, at)) == classes
+        });
+        let gap =
+            alike.map(|(outline, at)| outline[at].gap).or(self.precedents.get(&classes).copied());
+        match (classes.0.map(|(kind, _)| kind), lower[below].kind) {
+            (None, _) => "",
+            (Some(Kind::Entry), Kind::Entry) | (Some(Kind::Link), Kind::Link) => gap.unwrap_or(""),
+            (Some(kind), _) if kind.is_heading() => gap.unwrap_or("\n"),
+            // Without a blank line, the one might continue the other.
+            _ => gap.filter(|gap| !gap.is_empty()).unwrap_or("\n"),
+        }
+    }
+}
