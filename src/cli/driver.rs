@@ -11,9 +11,9 @@ use std::{env, fs};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::atomic;
 use crate::merge::{ConflictStyle, Context, Driver, Labels};
 use crate::text::printable;
+use crate::{atomic, config};
 
 const META_TWO_WAY: &str = "SPEC_KITTY_META_MERGE_TWO_WAY";
 
@@ -99,7 +99,7 @@ impl Arguments {
         let mut context = Context::new(self.path.as_deref().unwrap_or_default().as_bytes())
             .with_conflict_style(|| configured_conflict_style().unwrap_or_default())
             // Git starts a driver at the root of the working tree.
-            .with_config(|| fs::read(Context::CONFIG_FILE));
+            .with_config(|| fs::read(config::FILE));
         if let Some(size) = NonZeroU8::new(self.marker_size.try_into().unwrap_or(u8::MAX)) {
             context.marker_size = size;
         }

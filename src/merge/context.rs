@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use bstr::BString;
 use serde::de::DeserializeOwned;
 
-use crate::yaml;
+use crate::{config, yaml};
 
 /// How conflicts are shown: git's `merge.conflictStyle`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl Default for Context<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) const CONFIG_FILE: &'static str = ".trueup.yml";
+    pub(crate) const CONFIG_FILE: &'static str = config::FILE;
 
     /// A merge of `path` with git's default markers, no configuration and no hooks.
     pub fn new(path: impl AsRef<[u8]>) -> Self {
@@ -121,11 +121,9 @@ impl<'a> Context<'a> {
     /// small, and indifferent to faults in the other sections.
     pub(crate) fn config<T: DeserializeOwned + Default>(&self) -> anyhow::Result<T> {
         match &*self.config {
-            Ok(bytes) => {
-                Ok(yaml::parse::<Option<T>>(Self::CONFIG_FILE, bytes)?.unwrap_or_default())
-            }
+            Ok(bytes) => Ok(yaml::parse::<Option<T>>(config::FILE, bytes)?.unwrap_or_default()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
-            Err(error) => Err(anyhow!("cannot read {}: {error}", Self::CONFIG_FILE)),
+            Err(error) => Err(anyhow!("cannot read {}: {error}", config::FILE)),
         }
     }
 }

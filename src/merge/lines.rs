@@ -4,6 +4,7 @@ use gix_imara_diff::{Algorithm, InternedInput};
 use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
 
+use super::engine::Sides;
 use super::{ConflictStyle, Context, MergeError, Outcome, markers};
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
@@ -39,7 +40,7 @@ pub fn clean(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Gives up on the file as a whole. It gets the line merge's markers or, where that would have
-/// none, one conflict that spans every difference between the sides.
+/// none, a conflict wherever the sides differ.
 pub fn refuse(
     reason: impl ToString,
     base: &[u8],
@@ -60,7 +61,8 @@ pub fn refuse(
     let keep = Conflict::Keep { style, marker_size: context.marker_size };
     let marked = match run([base, ours, theirs], labels, keep) {
         Some((marked, Resolution::Conflict)) => marked,
-        _ => markers::whole_file(base, ours, theirs, context),
+        Some(_) => markers::around_differences(Sides::new(base, ours, theirs), context),
+        None => markers::whole_file(base, ours, theirs, context),
     };
     MergeError { reason: reason.to_string(), marked }
 }

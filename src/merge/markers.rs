@@ -4,6 +4,7 @@ use std::iter;
 
 use bstr::ByteSlice;
 
+use super::engine::{Sides, chunks};
 use super::{ConflictStyle, Context};
 
 /// The line ending that `text` uses, going by its first line.
@@ -48,12 +49,36 @@ pub fn write_conflict(
     part(b'>', &context.labels.theirs, &ours[ours.len() - tail..]);
 }
 
+/// A conflict wherever the sides differ, so that taking one side throughout gives back that side.
+pub fn around_differences(files: Sides<&[u8]>, context: &Context) -> Vec<u8> {
+    if files.ours == files.theirs {
+        return whole_file(files.base, files.ours, files.theirs, context);
+    }
+    let lines = files.map(|file| file.lines_with_terminator().collect::<Vec<_>>());
+    let lines = lines.as_ref().map(Vec::as_slice);
+    let newline = shared_line_ending(files.ours, files.theirs);
+    let mut marked = Vec::with_capacity(files.ours.len());
+    for chunk in chunks(lines) {
+        let Sides { base, ours, theirs } =
+            lines.zip(chunk.ranges).map(|(all, at)| all[at].concat());
+        if ours == theirs {
+            marked.extend(ours);
+        } else {
+            write_conflict(&mut marked, [&base, &ours, &theirs], newline, context);
+        }
+    }
+    marked
+}
+
 /// The two sides as a single conflict.
 pub fn whole_file(base: &[u8], ours: &[u8], theirs: &[u8], context: &Context) -> Vec<u8> {
-    let newline = line_ending(if ours.is_empty() { theirs } else { ours });
     let mut marked = Vec::new();
-    write_conflict(&mut marked, [base, ours, theirs], newline, context);
+    write_conflict(&mut marked, [base, ours, theirs], shared_line_ending(ours, theirs), context);
     marked
+}
+
+fn shared_line_ending(ours: &[u8], theirs: &[u8]) -> &'static str {
+    line_ending(if ours.is_empty() { theirs } else { ours })
 }
 
 /// How many bytes of whole lines the sides share at their start and at their end. Equal sides

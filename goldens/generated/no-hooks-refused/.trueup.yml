@@ -1,0 +1,3 @@
+generators:
+  - output: index.md
+    run: [python3, make_index.py]

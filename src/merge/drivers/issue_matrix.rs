@@ -1,0 +1,70 @@
+//! The issues that a mission deals with: a row for each reference.
+
+use anyhow::{Result, bail};
+
+use super::merge_texts;
+use super::record::{
+    Draft, Layout, Rank, add_records, by_rank, fill, is_digits, read, record_rules, records_of,
+    set, take, text_of,
+};
+use crate::merge::engine::{Merged, Node, Resolution, Sides, Value};
+use crate::merge::{Context, MergeError, Outcome};
+
+const ROWS: &str = "rows";
+
+pub fn merge(
+    base: &[u8],
+    ours: &[u8],
+    theirs: &[u8],
+    context: &Context,
+) -> Result<Outcome, MergeError> {
+    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
+        let entries = read::each(read::documents(texts)?, into_entries)?;
+        let mut draft = Draft::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
+        draft.object(blended_opaque_row);
+        Ok(draft.write(context, |mut merged| {
+            let rows = records_of(&mut merged, ROWS);
+            set(&mut merged, ROWS, Node::map(rows));
+            fill(&mut merged, "schema_version", Value::Number("1".into()));
+            Layout::INDENTED.write([&merged])
+        }))
+    })
+}
+
+fn into_entries(mut document: Node) -> Result<Node> {
+    let rows = take(&mut document, ROWS).unwrap_or_default();
+    if !(rows.is_map() || rows.is_null() || rows == Node::list([])) {
+        bail!("`{ROWS}` is not an object from references to rows");
+    }
+    let rows = rows.children().iter().map(|row| row.clone().with_key(issue_key(&row.key)));
+    add_records(&mut document, ROWS, rows.collect())?;
+    Ok(document)
+}
+
+/// One key for all the spellings of an issue of this repository.
+fn issue_key(reference: &str) -> String {
+    let reference = reference.trim();
+    let upper = reference.to_ascii_uppercase();
+    let mut numbers = ["", "#", "GH-", "GH#"].iter().filter_map(|start| upper.strip_prefix(start));
+    numbers.find(|it| is_digits(it)).map_or_else(|| reference.into(), |number| format!("#{number}"))
+}
+
+fn rank(field: &str, text: &str, row: &Node) -> Rank {
+    let needs_no_action =
+        || text_of(row, "evidence_ref") == "<auto-classified: no action required>";
+    match (field, text) {
+        ("verdict", "unknown")
+        | ("title", "<fill at WP-implementation time>")
+        | ("evidence_ref", "<link or commit>") => Rank::Placeholder,
+        ("title" | "evidence_ref", _) if text.starts_with("<auto-classified:") => Rank::Scaffold,
+        ("verdict", "not-applicable") if needs_no_action() => Rank::Scaffold,
+        _ => Rank::Authored,
+    }
+}
+
+/// A row that is a list or a text is one value, although the engine could merge inside it.
+fn blended_opaque_row(entry: &Merged) -> Option<String> {
+    let (ours, theirs) = (entry.versions.ours?, entry.versions.theirs?);
+    let is_blended = matches!(entry.resolution, Resolution::Children(_) | Resolution::Computed(_));
+    (is_blended && !ours.is_map()).then(|| format!("ours {ours}, theirs {theirs}"))
+}

@@ -1,0 +1,82 @@
+//! Each driver as git runs it.
+
+use std::fs;
+
+use trueup::merge::{DRIVERS, Driver, Family};
+
+use crate::sandbox::{Sandbox, assert_contains};
+
+const FILE: &str = "it's a file";
+
+/// Each leaves the driver with the branch `ours` as our side.
+const OPERATIONS: [&str; 3] = [
+    "git checkout -q --detach ours; git merge theirs",
+    "git checkout -q --detach ours; git merge --squash theirs; git commit -m squashed",
+    "git checkout -q --detach theirs; git rebase ours",
+];
+
+fn golden(driver: Driver, case: &str, file: &str) -> String {
+    let root = env!("CARGO_MANIFEST_DIR");
+    fs::read_to_string(format!("{root}/goldens/{}/{case}/{file}", driver.name)).unwrap()
+}
+
+/// A repository whose branches `ours` and `theirs` hold the two sides of a golden case.
+fn diverged(driver: Driver, case: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.sh(&format!(
+        "git config merge.tested.driver \
+         '{} %O %A %B --path %P --marker-size %L --labels %S %X %Y'",
+        driver.binary()
+    ));
+    repo.commit(&[(".gitattributes", "it* merge=tested\n"), (FILE, &golden(driver, case, "O"))]);
+    for (branch, side) in [("ours", "A"), ("theirs", "B")] {
+        repo.sh(&format!("git checkout -qb {branch} main"));
+        repo.commit(&[(FILE, &golden(driver, case, side))]);
+    }
+    repo
+}
+
+#[test]
+fn merge_squash_and_rebase_commit_the_drivers_result() {
+    let drivers =
+        DRIVERS.iter().filter(|it| it.family != Family::General && it.name != "allowlist");
+    for &driver in drivers {
+        let repo = diverged(driver, "both-sides-change");
+        for operation in OPERATIONS {
+            repo.sh(operation);
+            let expected = golden(driver, "both-sides-change", "expected_A");
+            assert_eq!(repo.read(FILE), expected, "{}: {operation}", driver.name);
+            assert_eq!(repo.status(), "");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_stops_git_with_markers_and_a_reason() {
+    let repo = diverged(Driver::named("issue-matrix").unwrap(), "two-verdicts-refused");
+    for operation in OPERATIONS {
+        let output = repo.fails(1, operation);
+        assert_contains(
+            &output,
+            "trueup-issue-matrix: it's a file: /rows/#1/verdict: ours \"fixed\"",
+        );
+        assert_contains(
+            &repo.read(FILE),
+            "\"fixed\",\n=======\n      \"verdict\": \"deferred\",\n",
+        );
+        assert_eq!(repo.status(), format!("UU \"{FILE}\""));
+        repo.sh("git rebase --abort || git reset --hard");
+    }
+}
+
+#[test]
+fn markers_follow_gits_settings() {
+    let repo = diverged(Driver::named("event-log").unwrap(), "contested-event-refused");
+    repo.write(".git/info/attributes", "it* conflict-marker-size=9\n");
+    repo.fails(1, "git checkout -q ours; git -c merge.conflictStyle=zdiff3 merge theirs");
+    let marked = repo.read(FILE);
+    let markers = marked.lines().filter(|line| !line.starts_with('{'));
+    let markers: Vec<_> = markers.map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!(markers, ["<<<<<<<<<", "|||||||||", "=========", ">>>>>>>>>"]);
+    assert!(!marked.contains('%'), "{marked}");
+}
