@@ -1,0 +1,125 @@
+//! References: what a Python file says about modules and other files.
+//!
+//! A module is written like a path: `a.b` is `a/b`, `.a` is `./a`, and `..a` is `./../a`.
+
+mod calls;
+mod names;
+mod paths;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use ruff_python_ast::Stmt;
+use serde::{Deserialize, Serialize};
+
+use super::parse::TooDeep;
+pub use strings::clues;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct References<'a> {
+    /// `from a import b` gives both `a` and `a/b`.
+    pub imports: Lines<'a>,
+    /// Strings that are dotted names.
+    pub dotted: Lines<'a>,
+    /// Strings with a `/`. Like the other strings, they leave out the parts of a path that is read.
+    pub paths: Lines<'a>,
+    /// Other strings that could be the name of a file or of a module.
+    pub words: Lines<'a>,
+    /// Paths and dotted names inside commands, code and templates: enough to select a test, and
+    /// too little for the census. A final `.` stands for each module of a package.
+    pub clues: Lines<'a>,
+    /// The paths that can be worked out.
+    pub places: Vec<Place>,
+    /// Modules that are imported by a call. A final `/*` stands for each module of a package.
+    pub loads: Lines<'a>,
+    /// Whether it runs modules as programs, as `python -m` does.
+    pub runs_modules: bool,
+}
+
+/// A list that costs nothing to decode until it is read.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lines<'a>(&'a str);
+
+impl<'a> Lines<'a> {
+    pub fn iter(self) -> impl Iterator<Item = &'a str> {
+        self.0.split_terminator('\n')
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    /// Whether the path starts at `__file__`, and not at the top of the working tree.
+    pub from_file: bool,
+    pub path: String,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Usage {
+    Read,
+    /// A folder that is globbed, walked or listed, with the folders that its pattern starts with.
+    Listed(String),
+    /// A folder to which something unknown is joined.
+    Extended,
+    /// Handed to code that may do anything with it.
+    Named,
+}
+
+/// Owns what [`References`] borrows.
+#[derive(Default)]
+pub struct Found {
+    imports: String,
+    strings: strings::Sorted,
+    places: Vec<Place>,
+    loads: String,
+    runs_modules: bool,
+}
+
+impl Found {
+    pub fn references(&self) -> References<'_> {
+        References {
+            imports: Lines(&self.imports),
+            dotted: Lines(&self.strings.dotted),
+            paths: Lines(&self.strings.paths),
+            words: Lines(&self.strings.words),
+            clues: Lines(&self.strings.clues),
+            places: self.places.clone(),
+            loads: Lines(&self.loads),
+            runs_modules: self.runs_modules,
+        }
+    }
+}
+
+pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, TooDeep> {
+    let seen = walk::Seen::in_module(body)?;
+    let (places, read_strings) = calls::places(&seen);
+    let mut found = Found { places, ..Found::default() };
+    found.strings = strings::sort(&seen, &read_strings);
+    found.runs_modules = found.strings.has_module_option;
+    for call in seen.candidates.iter().filter_map(|(expr, _)| expr.as_call_expr()) {
+        found.runs_modules |= seen.names.callee(&call.func).1 == "run_module";
+        if let Some(module) = calls::loaded_module(call, &seen.names, source) {
+            push_line(&mut found.loads, &module);
+        }
+    }
+    seen.starred.iter().for_each(|package| push_line(&mut found.loads, &format!("{package}/*")));
+    found.imports = seen.imports;
+    Ok(found)
+}
+
+fn push_line(lines: &mut String, line: &str) {
+    lines.push_str(line);
+    lines.push('\n');
+}
+
+/// A module with `level` dots before its name, written like a path.
+fn module_path(level: usize, name: &str) -> String {
+    let mut path = String::with_capacity(name.len() + 2);
+    let dots = (0..level).map(|at| if at == 0 { "." } else { ".." });
+    for part in dots.chain(name.split_terminator('.')) {
+        path.extend([if path.is_empty() { "" } else { "/" }, part]);
+    }
+    path
+}

@@ -1,0 +1,115 @@
+//! What names stand for: variables by Python's rules of scope, and imports throughout the file.
+
+use std::cell::OnceCell;
+
+use ruff_python_ast::{Alias, Expr};
+use rustc_hash::FxHashMap;
+
+use super::module_path;
+
+/// A function or a class, or by default the module.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Scope(Option<u32>);
+
+#[derive(Default)]
+pub struct Names<'a> {
+    /// Each scope's parent, and whether it is a class.
+    scopes: Vec<(Scope, bool)>,
+    bindings: Vec<((Scope, &'a str), Option<&'a Expr>)>,
+    /// Most files never look a variable up, so this is made on demand.
+    values: OnceCell<FxHashMap<(Scope, &'a str), Option<&'a Expr>>>,
+    /// The scopes in which a name is the module's.
+    globals: FxHashMap<&'a str, Scope>,
+    imports: FxHashMap<&'a str, Import<'a>>,
+}
+
+struct Import<'a> {
+    /// The number of dots and the module after `from`.
+    from: Option<(u32, &'a str)>,
+    name: &'a str,
+}
+
+impl<'a> Names<'a> {
+    pub fn new_scope(&mut self, parent: Scope, is_class: bool) -> Scope {
+        self.scopes.push((parent, is_class));
+        Scope(Some(self.scopes.len() as u32 - 1))
+    }
+
+    pub fn declare_global(&mut self, scope: Scope, name: &'a str) {
+        self.globals.insert(name, scope);
+    }
+
+    /// With no value, the name is bound to something unknown.
+    pub fn bind(&mut self, scope: Scope, name: &'a str, value: Option<&'a Expr>) {
+        if self.globals.get(name) == Some(&scope) {
+            self.bindings.push(((Scope::default(), name), None));
+        }
+        self.bindings.push(((scope, name), value));
+    }
+
+    pub fn import(&mut self, scope: Scope, from: Option<(u32, &'a str)>, alias: &'a Alias) {
+        let bound = alias.asname.as_ref().unwrap_or(&alias.name);
+        self.imports.insert(bound, Import { from, name: &alias.name });
+        self.bind(scope, bound, None);
+    }
+
+    /// The value of a name that is bound once, and the scope in which that happens.
+    pub fn value(&self, name: &'a str, used_in: Scope) -> Option<(&'a Expr, Scope)> {
+        let values = self.values.get_or_init(|| {
+            let mut values = FxHashMap::default();
+            values.reserve(self.bindings.len());
+            for &(key, value) in &self.bindings {
+                values.entry(key).and_modify(|rebound| *rebound = None).or_insert(value);
+            }
+            values
+        });
+        let mut scope = used_in;
+        loop {
+            let outer = scope.0.map(|at| self.scopes[at as usize]);
+            // A method does not see the variables of its class.
+            let is_hidden = scope != used_in && outer.is_some_and(|(_, is_class)| is_class);
+            match values.get(&(scope, name)) {
+                Some(value) if !is_hidden => return value.map(|value| (value, scope)),
+                _ => scope = outer?.0,
+            }
+        }
+    }
+
+    /// The module that a name was imported as, if it is one.
+    pub fn module(&self, name: &str) -> Option<String> {
+        let import = self.imports.get(name)?;
+        Some(match import.from {
+            Some((level, parent)) => module_path(level as usize, parent) + "/" + import.name,
+            None => module_path(0, import.name),
+        })
+    }
+
+    /// The last two parts of a function's full name: `("path", "join")` for `os.path.join`, however
+    /// it was imported. The first is empty for a plain name, and `?` for a method of some result.
+    pub fn callee(&self, function: &'a Expr) -> (&'a str, &'a str) {
+        let owner = match function {
+            Expr::Attribute(attribute) => self.callee_name(&attribute.value),
+            Expr::Name(name) => {
+                let from = self.imports.get(name.id.as_str()).and_then(|import| import.from);
+                from.map_or("", |(_, module)| last_part(module))
+            }
+            _ => "?",
+        };
+        (owner, self.callee_name(function))
+    }
+
+    pub fn callee_name(&self, function: &'a Expr) -> &'a str {
+        match function {
+            Expr::Attribute(attribute) => &attribute.attr,
+            Expr::Name(name) => match self.imports.get(name.id.as_str()) {
+                Some(import) => last_part(import.name),
+                None => &name.id,
+            },
+            _ => "?",
+        }
+    }
+}
+
+fn last_part(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or(dotted)
+}

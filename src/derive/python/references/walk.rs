@@ -1,0 +1,159 @@
+//! The one walk over a module. It also keeps the limit on nesting, for every scan after it.
+
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
+use ruff_text_size::{Ranged, TextSize};
+
+use super::names::{Names, Scope};
+use super::{calls, module_path, push_line};
+use crate::derive::python::parse::{MAX_DEPTH, TooDeep};
+
+#[derive(Default)]
+pub struct Seen<'a> {
+    pub imports: String,
+    /// The modules of `from … import *`.
+    pub starred: Vec<String>,
+    /// Whole strings, by their offsets.
+    pub strings: Vec<(TextSize, &'a str)>,
+    /// The text between the fields of f-strings.
+    pub pieces: Vec<&'a str>,
+    /// Expressions that may make or use a path, each before its parts.
+    pub candidates: Vec<(&'a Expr, Scope)>,
+    pub names: Names<'a>,
+    scope: Scope,
+    depth: usize,
+    too_deep: Option<TooDeep>,
+}
+
+impl<'a> Seen<'a> {
+    pub fn in_module(body: &'a [Stmt]) -> Result<Self, TooDeep> {
+        let mut seen = Self::default();
+        seen.visit_body(body);
+        seen.too_deep.take().map_or(Ok(seen), Err)
+    }
+
+    #[inline]
+    fn deeper(&mut self, node: &impl Ranged, walk: impl FnOnce(&mut Self)) {
+        if self.depth == MAX_DEPTH {
+            self.too_deep = Some(TooDeep(node.start()));
+            return;
+        }
+        self.depth += 1;
+        walk(self);
+        self.depth -= 1;
+    }
+
+    fn inside(&mut self, is_class: bool, walk: impl FnOnce(&mut Self)) {
+        let outer = self.scope;
+        self.scope = self.names.new_scope(outer, is_class);
+        walk(self);
+        self.scope = outer;
+    }
+
+    fn assign(&mut self, target: &'a Expr, value: &'a Expr) {
+        match target {
+            Expr::Name(name) => self.names.bind(self.scope, &name.id, Some(value)),
+            _ => self.visit_expr(target),
+        }
+    }
+
+    fn import(&mut self, from: Option<(u32, &'a str)>, aliases: &'a [ast::Alias]) {
+        let parent = from.map(|(level, name)| module_path(level as usize, name));
+        parent.iter().for_each(|parent| push_line(&mut self.imports, parent));
+        for alias in aliases {
+            match &parent {
+                Some(parent) if alias.name.as_str() == "*" => self.starred.push(parent.clone()),
+                Some(parent) => self.imports.extend([parent, "/", alias.name.as_str(), "\n"]),
+                None => push_line(&mut self.imports, &module_path(0, &alias.name)),
+            }
+            self.names.import(self.scope, from, alias);
+        }
+    }
+
+    fn statement(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::Import(import) => self.import(None, &import.names),
+            Stmt::ImportFrom(import) => {
+                let module = import.module.as_ref().map_or("", |name| name.as_str());
+                self.import(Some((import.level, module)), &import.names);
+            }
+            Stmt::FunctionDef(_) => self.inside(false, |this| visitor::walk_stmt(this, stmt)),
+            Stmt::ClassDef(_) => self.inside(true, |this| visitor::walk_stmt(this, stmt)),
+            Stmt::Assign(assign) => {
+                self.visit_expr(&assign.value);
+                assign.targets.iter().for_each(|target| self.assign(target, &assign.value));
+            }
+            Stmt::AnnAssign(assign) => {
+                self.visit_expr(&assign.annotation);
+                if let Some(value) = &assign.value {
+                    self.visit_expr(value);
+                    self.assign(&assign.target, value);
+                }
+            }
+            Stmt::Global(global) => {
+                global.names.iter().for_each(|name| self.names.declare_global(self.scope, name));
+            }
+            // Prose about a module is no use of it.
+            Stmt::Expr(doc) if is_prose(&doc.value) => {}
+            _ => visitor::walk_stmt(self, stmt),
+        }
+    }
+
+    fn expression(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Call(call) if calls::is_known(self.names.callee_name(&call.func)) => {
+                self.candidates.push((expr, self.scope));
+            }
+            Expr::BinOp(join) if join.op == Operator::Div => {
+                self.candidates.push((expr, self.scope))
+            }
+            Expr::FString(string) => self.f_string(string),
+            Expr::Lambda(_) => return self.inside(false, |this| visitor::walk_expr(this, expr)),
+            Expr::Named(named) => {
+                self.visit_expr(&named.value);
+                return self.assign(&named.target, &named.value);
+            }
+            _ => {}
+        }
+        visitor::walk_expr(self, expr);
+    }
+
+    fn f_string(&mut self, string: &'a ast::ExprFString) {
+        let pieces = string.value.elements().filter_map(|element| element.as_literal());
+        let pieces = pieces.map(|piece| &*piece.value);
+        if string.value.iter().len() == 1 && string.value.elements().count() == 1 {
+            self.strings.extend(pieces.map(|whole| (string.start(), whole)));
+        } else {
+            self.pieces.extend(pieces.chain(string.value.literals().map(|piece| &*piece.value)));
+        }
+    }
+}
+
+fn is_prose(expr: &Expr) -> bool {
+    expr.as_string_literal_expr().is_some_and(|text| text.value.to_str().contains([' ', '\n']))
+}
+
+impl<'a> Visitor<'a> for Seen<'a> {
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        self.deeper(stmt, |this| this.statement(stmt));
+    }
+
+    #[inline]
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Name(name) if name.ctx.is_store() => self.names.bind(self.scope, &name.id, None),
+            Expr::Name(_) => {}
+            Expr::StringLiteral(text) => self.strings.push((text.start(), text.value.to_str())),
+            _ => self.deeper(expr, |this| this.expression(expr)),
+        }
+    }
+
+    fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
+        self.deeper(pattern, |this| visitor::walk_pattern(this, pattern));
+    }
+
+    fn visit_parameter(&mut self, parameter: &'a ast::Parameter) {
+        self.names.bind(self.scope, &parameter.name, None);
+        visitor::walk_parameter(self, parameter);
+    }
+}
