@@ -1,0 +1,89 @@
+//! What one test file is seen to consume.
+
+use serde::Serialize;
+
+use super::resolve::{Importable, Target, as_path, follow, locate};
+use crate::config::census::Census;
+use crate::derive::python::references::{Place, References, Usage};
+use crate::repo::Snapshot;
+
+/// In the order of the names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provenance {
+    Runtime,
+    StaticImport,
+    StaticLiteral,
+    StaticRead,
+}
+
+pub struct Evidence<'s> {
+    snapshot: &'s Snapshot,
+    importable: Importable<'s>,
+    /// The literal start of each watched pattern, to pass over most strings unexamined.
+    watched_starts: Vec<&'s str>,
+    /// Whether a string with no `/` could be a watched path.
+    watches_top_level: bool,
+}
+
+impl<'s> Evidence<'s> {
+    pub fn new(snapshot: &'s Snapshot, settings: &'s Census) -> Self {
+        let watched_starts: Vec<_> = settings.watch.prefixes().collect();
+        Self {
+            snapshot,
+            importable: Importable::new(snapshot, &settings.import_roots),
+            watches_top_level: watched_starts.iter().any(|start| !start.contains('/')),
+            watched_starts,
+        }
+    }
+
+    /// Finds everything watched that `file` refers to, and some paths that are not.
+    pub fn gather(
+        &self,
+        file: &[u8],
+        says: &References,
+        mut found: impl FnMut(Target<'s>, Provenance),
+    ) {
+        for module in says.imports.iter().filter_map(|name| self.importable.import(name, file)) {
+            found(Target::File(module), Provenance::StaticImport);
+        }
+        for target in says.places.iter().filter_map(|place| read_target(self.snapshot, place, file))
+        {
+            found(target, Provenance::StaticRead);
+        }
+        let mut literals: Vec<_> = says.paths.iter().filter(|it| self.may_be_watched(it)).collect();
+        for text in says.dotted.iter() {
+            match self.importable.dotted(text) {
+                Some(module) => found(Target::File(module), Provenance::StaticImport),
+                None if self.watches_top_level => literals.push(text),
+                None => {}
+            }
+        }
+        if self.watches_top_level {
+            literals.extend(says.words.iter().filter(|it| self.may_be_watched(it)));
+        }
+        let literals = literals.into_iter().filter_map(as_path);
+        for target in literals.filter_map(|path| Target::named_by(self.snapshot, &path)) {
+            found(target, Provenance::StaticLiteral);
+        }
+    }
+
+    fn may_be_watched(&self, text: &str) -> bool {
+        let text = text.trim_start_matches("./");
+        self.watched_starts.iter().any(|start| text.starts_with(start) || start.starts_with(text))
+    }
+}
+
+/// The file that a place reads, or the folder that it lists.
+pub fn read_target<'s>(snapshot: &'s Snapshot, place: &Place, file: &[u8]) -> Option<Target<'s>> {
+    let path = locate(place, file)?;
+    match &place.usage {
+        Usage::Read => Target::at(snapshot, &path).filter(|it| matches!(it, Target::File(_))),
+        Usage::Listed(pattern_start) => {
+            // The root is no folder to record, but a pattern may lead from it into one.
+            let folder = if path.is_empty() { follow(b"", pattern_start)? } else { path };
+            Target::at(snapshot, &folder).filter(|it| matches!(it, Target::Folder([_, ..])))
+        }
+        Usage::Extended | Usage::Named => None,
+    }
+}
