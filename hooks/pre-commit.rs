@@ -1,1 +1,5 @@
-fn main() {}
+//! `trueup-pre-commit`: runs the gates, then regenerates and stages the derived files.
+
+fn main() -> std::process::ExitCode {
+    trueup::lifecycle::pre_commit_main()
+}
