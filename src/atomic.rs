@@ -1,9 +1,10 @@
 //! Replacing a file so that readers see it wholly old or wholly new.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
@@ -70,11 +71,14 @@ fn fill_temporary(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if existing.is_err() {
         fs::create_dir_all(folder)?;
     }
+    remove_abandoned(folder);
     // 0o666 less the umask is the mode that any new file gets.
     let mut temporary = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
+    // Where the file system has no locks, nothing is ever taken for abandoned.
+    let _ = temporary.as_file().lock();
     if let Ok(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
     }
@@ -82,9 +86,43 @@ fn fill_temporary(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(temporary)
 }
 
+/// SIGKILL leaves a temporary file behind. One in use is locked, or else just made and still empty.
+fn remove_abandoned(folder: &Path) {
+    let is_abandoned = |file: File| {
+        let is_old = |made: SystemTime| made.elapsed().is_ok_and(|age| age.as_secs() > 60);
+        file.metadata().is_ok_and(|about| about.len() > 0 || about.modified().is_ok_and(is_old))
+            && file.try_lock().is_ok()
+    };
+    for entry in fs::read_dir(folder.join(".")).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            && File::open(entry.path()).is_ok_and(is_abandoned)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 fn cannot_write(path: &Path) -> String {
     format!(
         "cannot write {} (check that its folder is writable and the disk has room)",
         path.display()
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_clears_up_after_a_killed_one_but_not_a_running_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        let running = Replacement::prepare(&path("first"), b"1").unwrap();
+        fs::write(path(".trueup-tmp-killed"), "half").unwrap();
+
+        write(&path("second"), b"2").unwrap();
+        running.commit().unwrap();
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        assert_eq!(fs::read(path("first")).unwrap(), b"1");
+    }
 }
