@@ -13,6 +13,7 @@ mod glob;
 mod install;
 #[doc(hidden)]
 pub mod lifecycle;
+mod remerge;
 mod repo;
 mod report;
 mod signals;

@@ -1,12 +1,18 @@
 //! Reading and writing objects.
 
+use std::env;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use bstr::BString;
 use gix::hashtable::HashMap;
 use gix::objs::{Find, Kind};
 
 use super::{ObjectId, Repo};
+
+/// What git itself runs to fill the gaps of a partial clone.
+const FETCH_OBJECTS: &str = "-c fetch.negotiationAlgorithm=noop fetch --no-tags --no-write-fetch-head \
+                             --recurse-submodules=no --filter=blob:none --stdin --";
 
 /// Contents by id: blobs that are planned but not stored yet, and trees that were read before.
 #[derive(Default)]
@@ -73,6 +79,32 @@ impl Repo {
         let mut reader = self.reader();
         reader.blob(id)?;
         Ok(reader.buffer)
+    }
+
+    /// In a partial clone, gets the missing ones of these blobs in one request, where reading would
+    /// make one for each. A failure shows when the blob is read.
+    pub fn prefetch(&self, blobs: impl IntoIterator<Item = ObjectId>) {
+        let local = self.gix();
+        let config = local.config_snapshot();
+        let is_promisor = |name: &BString| {
+            config.boolean(format!("remote.{name}.promisor").as_str()) == Some(true)
+        };
+        let Some(remote) = local
+            .remote_names()
+            .into_iter()
+            .map(|name| BString::from(name.to_vec()))
+            .find(is_promisor)
+        else {
+            return;
+        };
+        let is_missing =
+            |id: &ObjectId| !local.has_object(id) && !self.memory.lock().contains_key(id);
+        let missing: String =
+            blobs.into_iter().filter(is_missing).map(|id| format!("{id}\n")).collect();
+        if !missing.is_empty() && env::var_os("GIT_NO_LAZY_FETCH").is_none() {
+            let fetch = self.git(FETCH_OBJECTS.split(' ')).arg(remote.to_string());
+            let _ = fetch.stdin(missing).run();
+        }
     }
 
     pub fn blob_id(&self, bytes: &[u8]) -> Result<ObjectId> {

@@ -26,6 +26,7 @@ pub(super) fn derive(project: &Project, generator: &Generator) -> Result<Finding
         );
     }
     let contents = results::get_or_make(project.repo, &job, || {
+        project.repo.prefetch(job.files().map(|file| file.id));
         // An interrupt must not leave the command running, nor its folder behind.
         let signals = Deferral::begin();
         let folder = folder::fill(project.repo, job.files())?;
