@@ -11,9 +11,11 @@ use std::{env, fs};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
+use crate::derive::{Project, generators};
 use crate::merge::{ConflictStyle, Context, Driver, Labels};
+use crate::repo::Repo;
 use crate::text::printable;
-use crate::{atomic, config};
+use crate::{atomic, config, install};
 
 const META_TWO_WAY: &str = "SPEC_KITTY_META_MERGE_TWO_WAY";
 
@@ -43,6 +45,17 @@ struct Arguments {
 /// Runs `driver` as a program.
 pub fn main(driver: Driver) -> ExitCode {
     run(driver, || false)
+}
+
+/// Like [`main`], for a driver that asks after the hooks. The others need not carry that code.
+pub fn main_with_hooks(driver: Driver) -> ExitCode {
+    run(driver, || install::hooks_are_live() && generators_are_approved().unwrap_or(false))
+}
+
+/// The hooks run no generator that is not.
+fn generators_are_approved() -> Result<bool> {
+    let repo = Repo::for_hook()?;
+    Ok(generators::unapproved(&Project::from_index(&repo)?)?.is_empty())
 }
 
 fn run(driver: Driver, hooks_are_live: fn() -> bool) -> ExitCode {

@@ -19,7 +19,7 @@ mod outcome;
 mod table;
 
 mod changelog;
-mod drivers;
+pub(crate) mod drivers;
 mod engine;
 mod formats;
 mod general;

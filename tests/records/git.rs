@@ -70,6 +70,25 @@ fn a_refusal_stops_git_with_markers_and_a_reason() {
 }
 
 #[test]
+fn a_generated_file_conflicts_unless_the_hooks_will_regenerate_it() {
+    let repo = Sandbox::new();
+    let config = "generators: [{output: list, run: [ls, notes], inputs: ['notes/*']}]\n";
+    repo.commit(&[(".trueup.yml", config), (".gitattributes", "list merge=trueup-generated\n")]);
+    for branch in ["theirs", "ours"] {
+        repo.sh(&format!("git checkout -qb {branch} main"));
+        repo.commit(&[(&format!("notes/{branch}"), ""), ("list", &format!("{branch}\n"))]);
+    }
+    let conflicts = |merge: &str| {
+        assert_contains(&repo.fails(1, merge), "the hooks will not regenerate it");
+        repo.sh("git merge --abort");
+    };
+    conflicts("trueup install; git merge theirs");
+    conflicts("trueup trust; TRUEUP=0 git merge theirs");
+    repo.sh("git merge theirs");
+    assert_eq!(repo.sh("git show HEAD:list"), "ours\ntheirs");
+}
+
+#[test]
 fn markers_follow_gits_settings() {
     let repo = diverged(Driver::named("event-log").unwrap(), "contested-event-refused");
     repo.write(".git/info/attributes", "it* conflict-marker-size=9\n");

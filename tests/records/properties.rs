@@ -154,7 +154,11 @@ fn changes_to_different_records_all_hold_and_merging_again_changes_nothing() {
         for word in in_base.iter().chain(&in_ours).chain(&in_theirs) {
             let stays =
                 !in_base.contains(word) || in_ours.contains(word) && in_theirs.contains(word);
-            assert_eq!(merged.matches(*word).count(), usize::from(stays), "{case}: {word} in {merged}");
+            assert_eq!(
+                merged.matches(*word).count(),
+                usize::from(stays),
+                "{case}: {word} in {merged}"
+            );
         }
         let [base, theirs] = [base, theirs].map(format.write);
         let again = format.merge_texts([&base, &merged, &theirs]).expect(case).text;

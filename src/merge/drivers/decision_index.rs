@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::merge_texts;
 use super::record::{
-    Draft, Layout, NO_TEMPLATES, Stamp, add_records, fill, higher_rank, is_record_of, read,
+    Draft, Layout, NO_TEMPLATES, ONE, Stamp, add_records, fill, higher_rank, is_record_of, read,
     record_rules, records_of, set, take, text_of,
 };
 use crate::merge::engine::{Contest, Merged, Node, Rule, Rules, Side, Sides, Value};
@@ -30,7 +30,6 @@ const NULL_BY_DEFAULT: [&str; 8] = [
     "resolved_by",
     "opened_by",
 ];
-const ONE: Value = Value::Number(std::borrow::Cow::Borrowed("1"));
 
 pub fn merge(
     base: &[u8],

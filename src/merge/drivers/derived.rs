@@ -4,10 +4,12 @@
 use anyhow::{Result, ensure};
 
 use super::merge_texts;
-use super::record::{Draft, read};
-use crate::merge::engine::{Node, Rule, Rules, Side, Sides, Value};
+use super::record::{Draft, ONE, fill, read};
+use crate::merge::engine::{Node, Rule, Rules, Side, Sides};
 use crate::merge::{Context, MergeError, Outcome, markers};
 use crate::text::BYTE_ORDER_MARK;
+
+const VERSION: &str = "schema_version";
 
 pub struct DerivedFile {
     /// Refuses a document that is not such a file, and so may hold something that a person wrote.
@@ -33,16 +35,17 @@ impl DerivedFile {
                 _ => self.read(text),
             })?;
             let newline = markers::line_ending(files.ours);
-            let write = |merged| (self.write)(merged).replace('\n', newline);
-            Ok(Draft::new(&entries, &rules).write(context, write))
+            Ok(Draft::new(&entries, &rules).write(context, |mut merged| {
+                fill(&mut merged, VERSION, ONE);
+                (self.write)(merged).replace('\n', newline)
+            }))
         })
     }
 
     fn read<'t>(&self, text: &'t str) -> Result<Node<'t>> {
         let document = read::document(text)?;
-        let version = document.get("schema_version");
-        let is_known = version == Some(&Value::Number("1".into()).into());
-        ensure!(is_known, "`schema_version` is not 1, the only one that this trueup knows");
+        let is_known = document.get(VERSION).is_none_or(|version| *version == Node::from(ONE));
+        ensure!(is_known, "`{VERSION}` is not 1, the only one that this trueup knows");
         (self.into_entries)(document)
     }
 }

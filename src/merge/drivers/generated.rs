@@ -24,7 +24,7 @@ pub fn merge(
         Ok(()) => Ok(Outcome::new(ours)
             .with_notices(["both sides changed it; ours is kept until the hooks regenerate it"])),
         Err(cause) => {
-            let reason = format!("both sides changed the same lines, and {cause:#}");
+            let reason = format!("the changes of the two sides collide, and {cause:#}");
             Err(lines::refuse(reason, base, ours, theirs, context))
         }
     }
@@ -39,7 +39,7 @@ fn ensure_regeneration(context: &Context) -> Result<()> {
     );
     ensure!(
         context.hooks_are_live(),
-        "no hooks are in place to regenerate it; run `trueup write`, and see `trueup doctor`"
+        "the hooks will not regenerate it; run `trueup write` now, and `trueup doctor` to see why"
     );
     Ok(())
 }

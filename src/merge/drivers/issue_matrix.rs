@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 
 use super::merge_texts;
 use super::record::{
-    Draft, Layout, Rank, add_records, by_rank, fill, is_digits, read, record_rules, records_of,
-    set, take, text_of,
+    Draft, Layout, ONE, Rank, add_records, by_rank, fill, is_digits, read, record_rules,
+    records_of, set, take, text_of,
 };
-use crate::merge::engine::{Merged, Node, Resolution, Sides, Value};
+use crate::merge::engine::{Merged, Node, Resolution, Sides};
 use crate::merge::{Context, MergeError, Outcome};
 
 const ROWS: &str = "rows";
@@ -25,7 +25,7 @@ pub fn merge(
         Ok(draft.write(context, |mut merged| {
             let rows = records_of(&mut merged, ROWS);
             set(&mut merged, ROWS, Node::map(rows));
-            fill(&mut merged, "schema_version", Value::Number("1".into()));
+            fill(&mut merged, "schema_version", ONE);
             Layout::INDENTED.write([&merged])
         }))
     })

@@ -45,13 +45,17 @@ pub fn merge(
         };
         let Sides { base, ours, theirs } = &mut documents;
         let history = mode.merge_history(read::each(Sides::new(base, ours, theirs), take_history)?);
-        let keeps_flatten_keys_apart = mode == Mode::NoBase && is_flattening(&documents);
+        let is_flattening = is_flattening(&documents);
 
         let mut draft = Draft::new(&documents, &mode.rules());
         draft.overrule(|key, values| {
-            let is_dropped = (mode == Mode::TwoWay && mode.owner(key, values) == Side::Theirs)
-                || (keeps_flatten_keys_apart && FLATTEN_KEYS.contains(&key));
-            holder_of_number(key, values).or(is_dropped.then_some(Side::Theirs))
+            // Without a base the result starts from theirs, whose spelling of an equal value stays.
+            let starts_from_theirs = mode != Mode::ThreeWay
+                && mode.owner(key, values) == Side::Theirs
+                && (mode == Mode::TwoWay
+                    || values.ours == values.theirs
+                    || (is_flattening && FLATTEN_KEYS.contains(&key)));
+            holder_of_number(key, values).or(starts_from_theirs.then_some(Side::Theirs))
         });
         Ok(draft.write(context, |mut merged| {
             history.iter().for_each(|history| set(&mut merged, HISTORY, history.clone()));

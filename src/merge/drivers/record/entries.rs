@@ -1,5 +1,6 @@
 //! Small edits to mappings, and moving records between a file's shape and its flat entries.
 
+use std::borrow::Cow;
 use std::hash::Hash;
 
 use anyhow::{Context, Result};
@@ -7,7 +8,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::read::drop_repeats;
-use crate::merge::engine::{KEY_SEPARATOR, Node};
+use crate::merge::engine::{KEY_SEPARATOR, Node, Value};
+
+/// The version of every format.
+pub const ONE: Value = Value::Number(Cow::Borrowed("1"));
 
 /// Adds `records`, whose keys are their ids, as entries of `collection`.
 pub fn add_records<'t>(

@@ -15,7 +15,7 @@ mod stamp;
 pub use canonical::Layout;
 pub use draft::{Draft, only_holder};
 pub use entries::{
-    add_records, arrange, fill, is_record_of, records_of, set, take, text_of, united,
+    ONE, add_records, arrange, fill, is_record_of, records_of, set, take, text_of, united,
 };
 pub use rank::{Judge, NO_TEMPLATES, Rank, by_rank, higher_rank, record_rules};
 pub use stamp::{Stamp, is_digits};
