@@ -1,15 +1,16 @@
 //! Whether git would really run each hook and driver, and find its program.
 
-use std::fs;
+use std::{env, fs};
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::folder::{Owner, is_executable};
 use super::hook_section;
 use super::hooks_path::HooksPath;
 use super::settings::{Settings, git_runs_configured_hooks};
-use super::shell::{finds, quote};
+use super::shell::{Programs, finds, quote};
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 use crate::repo::Repo;
@@ -34,9 +35,9 @@ impl Problem {
 /// The clone as the git on `PATH` sees it.
 pub struct Health<'r> {
     repo: &'r Repo,
-    pub(super) settings: Settings<'r>,
-    pub(super) path: HooksPath,
-    pub(super) runs_configured_hooks: bool,
+    settings: Settings<'r>,
+    path: HooksPath,
+    runs_configured_hooks: bool,
 }
 
 impl<'r> Health<'r> {
@@ -69,7 +70,7 @@ impl<'r> Health<'r> {
     }
 
     /// The hook as a git before 2.54 runs it.
-    pub(super) fn hook_file(&self, hook: Hook) -> Result<(), Problem> {
+    fn hook_file(&self, hook: Hook) -> Result<(), Problem> {
         let file = self.path.in_use().place_of(hook.name());
         let shown = file.strip_prefix(self.repo.root()).unwrap_or(&file).display();
         let cause = match Owner::of(&file) {
@@ -117,6 +118,31 @@ impl<'r> Health<'r> {
         })
     }
 
+    /// What is amiss although the hooks may be live.
+    pub fn caveats(&self) -> Vec<Problem> {
+        let mut caveats = Vec::new();
+        if !self.replaces_commits() {
+            let cause = "trueup.replace is false, so merges and rebases may leave stale commits";
+            caveats.push(Problem::new(cause, "git config --unset trueup.replace"));
+        }
+        let only_configured =
+            |hook: &Hook| self.hook(*hook).is_ok() && self.hook_file(*hook).is_err();
+        let names = Hook::ALL.into_iter().filter(only_configured).map(Hook::name).join(", ");
+        if !names.is_empty() {
+            caveats.push(Problem::new(
+                format!(
+                    "a git older than 2.54, such as an editor's, would skip these hooks: {names}"
+                ),
+                "if you use one here, run `trueup install` with it first on PATH",
+            ));
+        }
+        caveats
+    }
+
+    fn replaces_commits(&self) -> bool {
+        !self.settings.is_false("trueup.replace")
+    }
+
     pub fn driver(&self, driver: &Driver) -> Result<(), Problem> {
         match self.settings.get(&format!("merge.{}.driver", driver.git_name())) {
             Some(line) => program(&line.replace("%%", "%"), &driver.binary()),
@@ -129,16 +155,25 @@ fn program(shell_text: &str, name: &str) -> Result<(), Problem> {
     if finds(shell_text, name) {
         return Ok(());
     }
-    Err(Problem::install_mends(format!("it does not find the program {name}")))
+    let cause = format!("it does not find the program {name}");
+    match Programs::beside_this_one().is_ok_and(|programs| is_executable(&programs.0.join(name))) {
+        true => Err(Problem::install_mends(cause)),
+        false => Err(Problem::new(
+            cause,
+            "reinstall all of trueup's programs, then run `trueup install`",
+        )),
+    }
 }
 
-/// For a merge driver: whether the hooks will regenerate derived files after this very merge.
+/// Whether the hooks regenerate derived files after a commit and after a merge.
+pub fn hooks_are_live_in(repo: &Repo) -> bool {
+    Health::read(repo).is_ok_and(|health| {
+        health.replaces_commits() && Hook::ALL.into_iter().all(|hook| health.hook(hook).is_ok())
+    })
+}
+
+/// For a merge driver: whether they will do so after the very merge that has started it.
 pub fn hooks_are_live() -> bool {
-    let are_live = |repo: Repo| -> Result<bool> {
-        let health = Health::read(&repo)?;
-        let replaces_commits = !health.settings.is_false("trueup.replace");
-        Ok(replaces_commits && Hook::ALL.into_iter().all(|hook| health.hook(hook).is_ok()))
-    };
-    std::env::var_os("TRUEUP").is_none_or(|value| value != "0")
-        && Repo::for_hook().and_then(are_live).unwrap_or(false)
+    env::var_os("TRUEUP").is_none_or(|value| value != "0")
+        && Repo::for_hook().is_ok_and(|repo| hooks_are_live_in(&repo))
 }

@@ -1,13 +1,18 @@
 //! Setting trueup up: `init` for a repository's tracked files, `install` for one clone of it.
 
+mod attributes;
+mod doctor;
 mod folder;
 mod health;
 mod hooks_path;
+mod init;
 mod settings;
 mod shell;
 mod wiring;
 
-pub use health::{Health, hooks_are_live};
+pub use doctor::{Diagnosis, Part};
+pub use health::{Problem, hooks_are_live, hooks_are_live_in};
+pub use init::Setup;
 pub use wiring::{install, uninstall};
 
 use crate::lifecycle::Hook;

@@ -2,6 +2,9 @@
 //! that it starts it uses only the shell's built-in commands.
 
 use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
 
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
@@ -28,6 +31,13 @@ pub struct Script<'a> {
 }
 
 impl Programs {
+    pub fn beside_this_one() -> Result<Self> {
+        let mut path =
+            env::current_exe().and_then(fs::canonicalize).context("cannot find trueup")?;
+        path.pop();
+        Ok(Self(path))
+    }
+
     /// For `merge.NAME.driver`. Git would leave ours, unmarked, if the program were simply missing.
     pub fn driver_line(&self, driver: &Driver) -> String {
         let name = driver.binary();

@@ -1,6 +1,6 @@
 //! Putting trueup into a clone, and taking it out again.
 
-use std::{env, fs};
+use std::fs;
 
 use anyhow::{Context, Result};
 
@@ -12,14 +12,14 @@ use super::{hook_names, hook_section};
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Family};
 use crate::repo::Repo;
+use crate::{atomic, terminal};
 
 /// In the private folder: the clone had no `hooks` folder before us.
 const MADE_HOOKS_FOLDER: &str = "made-hooks-folder";
 
 /// Serves every worktree of the clone. Returns whether anything changed.
 pub fn install(repo: &Repo) -> Result<bool> {
-    let program = env::current_exe().and_then(fs::canonicalize).context("cannot find trueup")?;
-    let programs = Programs(program.parent().unwrap_or(&program).to_owned());
+    let programs = Programs::beside_this_one()?;
     let settings = Settings::read(repo)?;
     let mut changed = false;
     for (key, value) in wanted_settings(&programs) {
@@ -54,7 +54,7 @@ fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Re
     let mut changed = false;
     if path.is_private {
         if !path.theirs.path.exists() {
-            crate::atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
+            atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
         }
         for hook in hook_names() {
             if are_needed || !Owner::of(&path.theirs.place_of(hook)).is_foreign() {
@@ -102,7 +102,7 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
 fn remove_private_folder(repo: &Repo, forwarding: &Folder) -> Result<()> {
     let _ = fs::remove_dir(&forwarding.path);
     if forwarding.path.exists() {
-        crate::terminal::warn(format_args!(
+        terminal::warn(format_args!(
             "the hooks in {} no longer run; install them again with the program that wrote them",
             forwarding.path.display()
         ));

@@ -1,0 +1,142 @@
+//! `trueup doctor`: everything that keeps trueup from doing its job in this clone.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::attributes;
+use super::health::{Health, Problem};
+use crate::config;
+use crate::derive::{Project, census, generators};
+use crate::lifecycle::Hook;
+use crate::merge::{DRIVERS, Driver};
+use crate::repo::Repo;
+use crate::text::{nearest, printable};
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    /// Whether every needed hook and driver is live and there is no error. Warnings do not count.
+    pub healthy: bool,
+    pub hooks: Vec<Part>,
+    pub drivers: Vec<Part>,
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+/// A hook or a driver.
+#[derive(Debug, Serialize)]
+pub struct Part {
+    pub name: String,
+    pub live: bool,
+    /// False for a driver that no attribute names.
+    pub needed: bool,
+    #[serde(flatten)]
+    pub problem: Option<Problem>,
+}
+
+impl Part {
+    fn new(name: String, needed: bool, state: Result<(), Problem>) -> Self {
+        Self { name, live: state.is_ok(), needed, problem: state.err() }
+    }
+}
+
+impl Diagnosis {
+    /// The clone's hooks and drivers, without a look at what they work on.
+    pub fn of_wiring(repo: &Repo) -> Result<Self> {
+        let health = Health::read(repo)?;
+        let named = named_drivers(repo)?;
+        let hook = |hook: Hook| Part::new(hook.name().into(), true, health.hook(hook));
+        let driver = |driver: &Driver| {
+            Part::new(driver.git_name(), named.contains(&driver.git_name()), health.driver(driver))
+        };
+        let mut diagnosis = Self {
+            healthy: true,
+            hooks: Hook::ALL.into_iter().map(hook).collect(),
+            drivers: DRIVERS
+                .iter()
+                .map(driver)
+                .chain(named.iter().filter_map(|it| misspelt(it)))
+                .collect(),
+            errors: health.unforwarded().collect(),
+            warnings: health.caveats(),
+        };
+        diagnosis.healthy = diagnosis.errors.is_empty() && diagnosis.dead_parts().next().is_none();
+        Ok(diagnosis)
+    }
+
+    pub fn of_everything(repo: &Repo) -> Result<Self> {
+        let mut diagnosis = Self::of_wiring(repo)?;
+        match project_warnings(repo) {
+            Ok(warnings) => diagnosis.warnings.extend(warnings),
+            Err(error) => {
+                diagnosis
+                    .errors
+                    .push(Problem::new(format!("{error:#}"), "correct the file and stage it"));
+                diagnosis.healthy = false;
+            }
+        }
+        Ok(diagnosis)
+    }
+
+    /// Those that are needed and not live.
+    pub fn dead_parts(&self) -> impl Iterator<Item = &Part> {
+        self.hooks.iter().chain(&self.drivers).filter(|part| part.needed && !part.live)
+    }
+}
+
+/// From every file of attributes, staged or in the working tree.
+fn named_drivers(repo: &Repo) -> Result<BTreeSet<String>> {
+    let unstaged = [repo.root().join(attributes::FILE), repo.common_dir().join("info/attributes")];
+    let mut texts: Vec<_> = unstaged.iter().filter_map(|file| fs::read(file).ok()).collect();
+    for entry in repo.index()?.entries().filter(|entry| entry.is_file()) {
+        if entry.path.rsplit_str("/").next() == Some(attributes::FILE.as_bytes()) {
+            texts.push(repo.blob(entry.id)?);
+        }
+    }
+    Ok(texts.iter().flat_map(|text| attributes::named_drivers(text)).map(String::from).collect())
+}
+
+/// Git merges by line, without a word, where an attribute names a driver that does not exist.
+fn misspelt(name: &str) -> Option<Part> {
+    if !name.starts_with("trueup") || Driver::from_git_name(name).is_some() {
+        return None;
+    }
+    let known = DRIVERS.iter().map(Driver::git_name).collect_vec();
+    let meant = nearest(name, known.iter().map(String::as_str))?;
+    let mend = format!("correct {name} in {}; did you mean {meant}?", attributes::FILE);
+    Some(Part::new(name.into(), true, Err(Problem::new("there is no such driver", mend))))
+}
+
+fn project_warnings(repo: &Repo) -> Result<Vec<Problem>> {
+    if repo.is_bare() {
+        return Ok(Vec::new());
+    }
+    let project = Project::from_index(repo)?;
+    if !project.is_configured() {
+        let cause = format!("no {} is staged, so the hooks do nothing", config::FILE);
+        return Ok(vec![Problem::new(cause, "trueup init")]);
+    }
+    let mut warnings = Vec::new();
+    for line in attributes::lacking_for_derived_files(&project)? {
+        let cause = format!(
+            "{} lacks merge={}, so merges may stop on it",
+            line.pattern,
+            line.driver.git_name()
+        );
+        warnings.push(Problem::new(cause, "trueup init"));
+    }
+    for output in generators::unapproved(&project)? {
+        let cause = format!("the generator of {output} is not approved, so commits are refused");
+        warnings.push(Problem::new(cause, "trueup trust"));
+    }
+    for (path, reason) in census::unparsed(&project)? {
+        let cause =
+            format!("{} does not parse, so the census leaves it out: {reason}", printable(path));
+        warnings.push(Problem::new(cause, "correct the file, unless it is broken on purpose"));
+    }
+    Ok(warnings)
+}

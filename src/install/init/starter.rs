@@ -1,0 +1,183 @@
+//! The first `.trueup.yml`: what the layout calls for, less whatever would refuse the next commit.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::layout::Layout;
+use crate::config::Config;
+use crate::config::census::Census;
+use crate::config::inventory::Inventory;
+use crate::config::isolation::Isolation;
+use crate::config::profiles::Profiles;
+use crate::derive::{Feature, Gates, Planner, Project};
+use crate::repo::Snapshot;
+use crate::text::printable;
+
+const HEADER: &str = "\
+# The files that trueup keeps true in every commit. A section that is present is on.
+# After a change here, run `trueup init` again. `trueup schema` describes every key.
+";
+
+const FOOTER: &str = "
+# Any other file that a command of yours writes; `trueup trust` approves the command.
+# generators:
+#   - output: docs/index.md
+#     run: [python3, scripts/make_index.py]
+#     tools: [scripts/make_index.py]
+#     inputs: [\"docs/**/*.md\"]
+";
+
+/// The router is used whenever it is tracked, so turning it off takes a path that is not.
+const NO_ROUTER: &str =
+    "router: none  # the routing gate fails today: delete this line, and `trueup check` shows why";
+
+pub struct Starter {
+    pub text: String,
+    /// Features that the layout calls for but that had to stay off, each with the reason.
+    pub held_back: Vec<String>,
+}
+
+struct Section {
+    feature: Feature,
+    comment: &'static str,
+    settings: Vec<String>,
+    is_on: bool,
+}
+
+impl Starter {
+    /// Tries each section on the project, whose configuration it uses as scratch space.
+    pub fn fit(project: &mut Project) -> Result<Self> {
+        let layout = Layout::of(&project.snapshot);
+        let proposals = [inventory, census, isolation, profiles];
+        let sections = proposals.iter().filter_map(|propose| propose(&layout, &project.snapshot));
+        let mut sections: Vec<_> = sections.collect();
+
+        let mut held_back = Vec::new();
+        for section in sections.iter_mut().filter(|section| section.is_on) {
+            let Some(objection) = section.objection(project)? else { continue };
+            let mut what = format!("`{}`", section.feature);
+            section.is_on = false;
+            if section.feature == Feature::Census {
+                section.settings.push(NO_ROUTER.into());
+                section.is_on = section.objection(project)?.is_none();
+                match section.is_on {
+                    true => what = "the routing gate".into(),
+                    false => drop(section.settings.pop()),
+                }
+            }
+            held_back
+                .push(format!("{what} stays off, since it would refuse a commit: {objection}"));
+        }
+        let sections = sections.iter().map(Section::render).join("");
+        Ok(Self { text: format!("{HEADER}{sections}{FOOTER}"), held_back })
+    }
+}
+
+impl Section {
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let settings = self.settings.iter().map(|setting| format!("  {setting}"));
+        [format!("{}:", self.feature)].into_iter().chain(settings)
+    }
+
+    fn render(&self) -> String {
+        let prefix = if self.is_on { "" } else { "# " };
+        let lines = self.lines().map(|line| format!("{prefix}{line}\n")).join("");
+        format!("\n# {}\n{lines}", self.comment)
+    }
+
+    /// Why a commit would be refused with this section on.
+    fn objection(&self, project: &mut Project) -> Result<Option<String>> {
+        project.config = Config::parse(self.lines().join("\n").as_bytes())?;
+        let plan =
+            Planner::new(project.repo, Gates::Run).plan(project).and_then(|it| it.complete());
+        Ok(match plan {
+            Ok(plan) => plan
+                .faults
+                .first()
+                .map(|(_, it)| format!("{}: {}", printable(&it.path), it.message)),
+            Err(error) => Some(format!("{error:#}")),
+        })
+    }
+}
+
+fn inventory(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
+    let standard = Inventory::default();
+    // A count that is already committed has readers, so it goes on counting the same files.
+    let is_in_use = snapshot.get(&standard.output).is_some()
+        && snapshot.matching(&standard.include).next().is_some();
+    let settings = if is_in_use {
+        vec![one("output", &standard.output), many("include", standard.include.patterns())]
+    } else if layout.test_patterns.is_empty() {
+        return None;
+    } else {
+        // Inside a package the file would be shipped with it.
+        let folder = layout.test_folder.as_deref().unwrap_or(".github");
+        vec![
+            one("output", &format!("{folder}/test-inventory.json")),
+            many("include", layout.test_patterns.iter().map(String::as_str)),
+        ]
+    };
+    let comment = "The number of test files, for CI to notice when some stop running.";
+    Some(Section { feature: Feature::Inventory, comment, settings, is_on: true })
+}
+
+fn census(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
+    let tests = layout.python_tests.as_ref().filter(|folder| !folder.is_empty())?;
+    if layout.import_roots.is_empty() {
+        return None;
+    }
+    let standard = Census::default();
+    let is_tracked = |pattern: &&str| snapshot.under(pattern.trim_end_matches("/**")).len() > 0;
+    let mut watch: BTreeSet<_> = standard.watch.patterns().filter(is_tracked).collect();
+    watch.extend(layout.source_patterns.iter().map(String::as_str));
+    let roots = layout.import_roots.iter().map(|root| if root.is_empty() { "." } else { root });
+    Some(Section {
+        feature: Feature::Census,
+        comment: "Which sources each folder of tests consumes; `trueup select` picks tests by it.",
+        settings: vec![
+            one("output", &standard.output),
+            one("tests", tests),
+            many("watch", watch),
+            many("import_roots", roots),
+        ],
+        is_on: true,
+    })
+}
+
+/// Offered to every Python project, but on only where an allowlist shows that it is wanted.
+fn isolation(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
+    let tests =
+        layout.test_folder.as_ref().filter(|_| layout.test_folder == layout.python_tests)?;
+    let standard = Isolation::default().allowlist;
+    let allowlist = standard.replacen("tests", tests, 1);
+    Some(Section {
+        feature: Feature::Isolation,
+        comment: "A gate against tests that change process-wide state; `trueup isolation baseline` starts it.",
+        settings: vec![
+            many("include", [&*format!("{tests}/**/*.py")]),
+            one("allowlist", &allowlist),
+        ],
+        is_on: snapshot.under(&allowlist).len() > 0,
+    })
+}
+
+fn profiles(_: &Layout, snapshot: &Snapshot) -> Option<Section> {
+    let standard = Profiles::default().include;
+    snapshot.matching(&standard).next().map(|_| Section {
+        feature: Feature::Profiles,
+        comment: "A gate against agent profiles that do not parse or that share an id.",
+        settings: vec![many("include", standard.patterns())],
+        is_on: true,
+    })
+}
+
+/// A JSON string is a YAML string, whatever it holds.
+fn one(key: &str, value: &str) -> String {
+    format!("{key}: {}", serde_json::Value::from(value))
+}
+
+fn many<'v>(key: &str, values: impl IntoIterator<Item = &'v str>) -> String {
+    format!("{key}: [{}]", values.into_iter().map(serde_json::Value::from).join(", "))
+}
