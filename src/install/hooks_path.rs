@@ -129,5 +129,5 @@ impl HooksPath {
 
 /// Returns whether there was anything to stop.
 pub fn stop_forwarding(settings: &Settings) -> Result<bool> {
-    settings.remove_sections(|key, value| key.starts_with("includeif.") && value == INCLUDED_FILE)
+    settings.remove_value(INCLUDED_FILE)
 }

@@ -56,18 +56,23 @@ impl<'r> Settings<'r> {
         Ok(!is_set)
     }
 
-    /// Removes each section that has a key and value which `is_ours` accepts. Returns whether
-    /// there was any.
-    pub fn remove_sections(&self, is_ours: impl Fn(&str, &str) -> bool) -> Result<bool> {
-        let keys = self.in_scope("local").filter(|(key, value)| is_ours(key, value));
-        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once('.')?.0)).unique();
-        let mut removed = false;
-        for section in sections {
-            // Git lists the name in lower case, but removes only what is spelled as in the file.
-            self.change(["--remove-section", &section.replacen("includeif.", "includeIf.", 1)])?;
-            removed = true;
-        }
-        Ok(removed)
+    /// Removes the sections whose names start so. Returns whether there were any.
+    pub fn remove_sections(&self, start: &str) -> Result<bool> {
+        let keys = self.in_scope("local").filter(|(key, _)| key.starts_with(start));
+        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once('.')?.0));
+        self.change_each("--remove-section", sections)
+    }
+
+    /// Removes the settings that have this value. Returns whether there were any.
+    ///
+    /// `--remove-section` cannot find a section with a quote or a backslash in its name.
+    pub fn remove_value(&self, unwanted: &str) -> Result<bool> {
+        let settings = self.in_scope("local").filter(|(_, value)| *value == unwanted);
+        self.change_each("--unset-all", settings.map(|(key, _)| key))
+    }
+
+    fn change_each<'n>(&self, action: &str, names: impl Iterator<Item = &'n str>) -> Result<bool> {
+        names.unique().try_fold(false, |_, name| self.change([action, name]).map(|()| true))
     }
 
     pub fn change<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<()> {

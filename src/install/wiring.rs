@@ -81,9 +81,8 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
     let settings = Settings::read(repo)?;
     let path = HooksPath::find(repo)?;
     let mut changed = stop_forwarding(&settings)?;
-    changed |= settings.remove_sections(|key, _| {
-        key.starts_with("merge.trueup-") || key.starts_with("hook.trueup-")
-    })?;
+    changed |=
+        settings.remove_sections("merge.trueup-")? | settings.remove_sections("hook.trueup-")?;
 
     let standard = Folder { path: repo.common_dir().join("hooks") };
     changed |= standard.vacate()? | path.forwarding.vacate()?;
