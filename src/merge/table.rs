@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use bstr::ByteSlice;
 use gix::glob::wildmatch;
 
-use super::{Context, MergeError, Outcome, changelog, drivers, general, lines, markers};
+use super::{Context, MergeError, Outcome, changelog, drivers, general, markers};
 
 /// A merge of base, ours and theirs. An empty base means that both sides added the file.
 ///

@@ -89,6 +89,24 @@ fn a_generated_file_conflicts_unless_the_hooks_will_regenerate_it() {
 }
 
 #[test]
+fn the_merged_census_and_inventory_are_the_files_that_trueup_would_write() {
+    let repo = Sandbox::new();
+    let config = "inventory: {include: ['tests/**']}\ncensus:\n";
+    repo.stage(&[(".trueup.yml", config), ("src/café.py", ""), ("src/bar.py", "")]);
+    repo.write(".gitattributes", "*census.json merge=census\n*inventory.json merge=inventory\n");
+    repo.sh("for name in census inventory; do
+            git config merge.$name.driver \"merge-driver-$name %O %A %B\"
+        done
+        add() { mkdir -p tests/$1; echo \"import $2\" >tests/$1/test_$3.py; git add -A; }
+        add app bar m; trueup write; git commit -qm base
+        git checkout -qb theirs; add app café b; add app-web bar b; trueup write; git commit -qm b
+        git checkout -q main; add app café c; trueup write; git commit -qm c
+        git merge theirs");
+    assert_contains(&repo.read(".github/ci-consumer-census.json"), "src/café.py");
+    repo.sh("trueup check");
+}
+
+#[test]
 fn markers_follow_gits_settings() {
     let repo = diverged(Driver::named("event-log").unwrap(), "contested-event-refused");
     repo.write(".git/info/attributes", "it* conflict-marker-size=9\n");

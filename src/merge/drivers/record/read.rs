@@ -7,8 +7,10 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::merge::engine::{KEY_SEPARATOR, Node, Side, Sides};
-use crate::merge::formats::{ReadError, json};
+use crate::merge::formats::json;
 use crate::text::BYTE_ORDER_MARK;
+
+const NOT_JSON: &str = "cannot read it as JSON";
 
 /// Three files that each hold one object. An empty file is `{}`.
 pub fn documents(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {
@@ -42,7 +44,7 @@ pub fn document(text: &str) -> Result<Node<'_>> {
     if text.trim().is_empty() {
         return Ok(Node::map([]));
     }
-    let document = object(json::read_strict(text)?)?;
+    let document = object(json::read_strict(text).context(NOT_JSON)?)?;
     let is_flat = |member: &Node| !member.key.contains(KEY_SEPARATOR);
     ensure!(document.children().iter().all(is_flat), "a top-level key holds the character U+001F");
     Ok(document)
@@ -50,7 +52,7 @@ pub fn document(text: &str) -> Result<Node<'_>> {
 
 /// One line of a log. The caller knows its number.
 pub fn line(text: &str) -> Result<Node<'_>> {
-    object(json::read_strict(text).map_err(|ReadError { cause, .. }| anyhow!(cause))?)
+    object(json::read_strict(text).map_err(|error| anyhow!("{NOT_JSON}: {}", error.cause))?)
 }
 
 fn object(mut node: Node) -> Result<Node> {
