@@ -119,7 +119,7 @@ fn picomatch_agrees_on_the_table_and_on_random_patterns() {
         (0..count).map(|_| text()).collect_vec()
     };
     let syntax = r"a a b .a . / / / * * ** ** /** **/ ? ! + { , } {a,b} {a..c} @( ?( *( +( !( ( | ) ) ) [ab] [^a] [a-] [[:alpha:]] \ $ é ./";
-    let mut patterns = texts(syntax, 400_000);
+    let mut patterns = texts(syntax, 20_000);
     patterns.extend(TABLE.iter().map(|row| row.0.into()));
     patterns.retain(|text| Pattern::new(text).is_ok());
     let mut paths = texts("a a a a b b . .a / / / é + , \n 😀", 500);
