@@ -1,12 +1,67 @@
+//! `trueup profile`
+
 use anyhow::{Result, bail};
+use clap::Subcommand;
+use itertools::Itertools;
+use serde_json::json;
 
-use super::Status;
+use super::{Status, staged_project};
+use crate::config::profiles::Profiles;
+use crate::derive::profiles::Catalog;
+use crate::derive::{Fault, Feature};
+use crate::repo::Repo;
+use crate::report::{self, Report};
+use crate::terminal;
+use crate::text::printable;
 
+/// Read the tracked agent profiles
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the model that a profile prefers, as JSON
+    #[command(after_help = "Example:\n  trueup profile recommend reviewer")]
+    Recommend {
+        /// The profile's `profile-id`
+        id: String,
+    },
+}
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        bail!("this command is not built yet")
+        let Command::Recommend { id } = self.command;
+        let repo = Repo::discover()?;
+        let (project, defaults) = (staged_project(&repo, &[])?, Profiles::default());
+        let catalog = Catalog::of(&project, project.config.profiles.as_ref().unwrap_or(&defaults))?;
+        let Some(profile) = catalog.by_id.get(&id) else {
+            show_faults(Feature::Profiles, catalog.unreadable);
+            let id = printable(id);
+            match catalog.by_id.keys().map(printable).join(", ").as_str() {
+                "" => {
+                    bail!("no profile has the id `{id}`: none is tracked; check `profiles.include`")
+                }
+                known => bail!("no profile has the id `{id}`; the known ids are: {known}"),
+            }
+        };
+        if !profile.faults.is_empty() {
+            return Ok(show_faults(Feature::Profiles, profile.faults.clone()));
+        }
+        let candidate =
+            |model| format!(r#"{{"provenance": "profile", "model_id": {}}}"#, json!(model));
+        let candidates = profile.model.iter().map(candidate).join(", ");
+        let line = format!("{{\"profile\": {}, \"candidates\": [{candidates}]}}\n", json!(id));
+        terminal::print_bytes(line.as_bytes()).map(|()| Status::Fine)
     }
+}
+
+/// Tells why a gate's own command was refused.
+pub(super) fn show_faults(feature: Feature, faults: Vec<Fault>) -> Status {
+    let faults = faults.into_iter().map(|fault| (feature, fault)).collect();
+    let report = Report::of_faults(&crate::derive::Plan { faults, ..Default::default() });
+    terminal::eprint(report::text::render(&report));
+    Status::fine_if(report.is_empty())
 }

@@ -1,10 +1,106 @@
-//! The isolation gate.
+//! The isolation gate: it holds the sites in the tests to an allowlist that only shrinks by itself.
+
+mod baseline;
+mod faults;
+mod renames;
+mod scan;
+mod seal;
+mod shard;
 
 use anyhow::Result;
+use bstr::BString;
+
+pub use scan::{Key, Scan};
+pub use shard::Shard;
 
 use super::{Findings, Project, python};
 use crate::config::isolation::Isolation;
+use seal::Seal;
+use shard::Row;
 
-pub(super) fn derive(_: &Project, _: &Isolation, _: &python::Cache) -> Result<Findings> {
-    Ok(Findings::default())
+/// The class of a site that nobody has looked at yet.
+pub const TRANSITIONAL: &str = "transitional-sweep";
+
+pub(super) fn derive(
+    project: &Project,
+    settings: &Isolation,
+    facts: &python::Cache,
+) -> Result<Findings> {
+    Gate::open(project, settings, &Scan::of(project, settings, facts)?)?.shrink()
+}
+
+/// The sites of a snapshot, and its allowlist as it will be written.
+pub struct Gate<'a> {
+    project: &'a Project<'a>,
+    settings: &'a Isolation,
+    scan: &'a Scan<'a>,
+    pub shards: Vec<Shard>,
+    seal: Option<Seal>,
+}
+
+impl<'a> Gate<'a> {
+    /// Reads the allowlist, and points the rows of renamed files at their new names.
+    pub fn open(
+        project: &'a Project<'a>,
+        settings: &'a Isolation,
+        scan: &'a Scan<'a>,
+    ) -> Result<Self> {
+        let shards = Shard::read_all(project, &settings.allowlist)?;
+        let seal = Seal::read(project, &settings.allowlist)?;
+        let mut gate = Self { project, settings, scan, shards, seal };
+        gate.follow_renames()?;
+        Ok(gate)
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.seal.is_some()
+    }
+
+    /// The files whose numbers went down, or else the faults. Rows hold what people wrote, and a
+    /// fault may be the only reason why one looks drained.
+    fn shrink(mut self) -> Result<Findings> {
+        let faults = self.faults(self.is_sealed())?;
+        if !faults.is_empty() {
+            return Ok(Findings { files: Vec::new(), faults });
+        }
+        for row in self.shards.iter_mut().flat_map(|shard| &mut shard.rows) {
+            row.count = self.scan.count(&row.key);
+        }
+        self.shards.iter_mut().for_each(Shard::drop_drained_rows);
+        let mut files = self.edited_shards()?;
+        let lowered = self.seal.as_ref().and_then(|seal| seal.lowered_to(&self.class_totals()));
+        files.extend(lowered.map(|seal| seal.file(&self.settings.allowlist)));
+        Ok(Findings { files, faults })
+    }
+
+    /// Like the gate's own run, but records the caps if there are none yet.
+    pub fn seal(self) -> Result<Findings> {
+        let faults = self.faults(true)?;
+        if !faults.is_empty() {
+            return Ok(Findings { files: Vec::new(), faults });
+        }
+        let first = (!self.is_sealed())
+            .then(|| Seal::new(&self.class_totals()).file(&self.settings.allowlist));
+        let mut findings = self.shrink()?;
+        findings.files.extend(first);
+        Ok(findings)
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.shards.iter().flat_map(|shard| &shard.rows)
+    }
+
+    /// How many sites the rows of each class cover.
+    fn class_totals(&self) -> seal::Totals<'_> {
+        let mut totals = seal::Totals::new();
+        for row in self.rows() {
+            *totals.entry(&row.class).or_default() += self.scan.count(&row.key).min(row.count);
+        }
+        totals
+    }
+
+    fn edited_shards(&self) -> Result<Vec<(BString, Vec<u8>)>> {
+        let edited = self.shards.iter().filter(|shard| shard.is_edited());
+        edited.map(|shard| Ok((shard.path.clone(), shard.render()?))).collect()
+    }
 }

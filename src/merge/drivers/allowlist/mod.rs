@@ -1,0 +1,47 @@
+//! The shards of the isolation allowlist, and its seal.
+
+mod editor;
+mod shrinkage;
+
+pub(crate) use editor::Editor;
+
+use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides};
+use crate::merge::general::{self, Format};
+use crate::merge::{Context, MergeError, Outcome};
+
+const KEY: [&str; 3] = ["file", "qualname", "kind"];
+
+pub fn merge(
+    base: &[u8],
+    ours: &[u8],
+    theirs: &[u8],
+    context: &Context,
+) -> Result<Outcome, MergeError> {
+    let files = Sides::new(base, ours, theirs);
+    if serde_json::from_slice::<serde::de::IgnoredAny>(ours).is_ok() {
+        return general::merge(Format::Json, files, &rules, context);
+    }
+    let shrunk = shrinkage::share(files);
+    let files = shrunk.as_ref().map_or(files, |texts| texts.as_ref().map(String::as_bytes));
+    general::merge(Format::Yaml, files, &rules, context)
+}
+
+fn rules() -> Rules<'static> {
+    Rules::new()
+        .at("/owns", Rule::Set)
+        .at("/rows", Rule::key(&KEY))
+        .at("/rows/*/count", Rule::decide(lower_of_two_drops))
+        .at("/caps/*", Rule::decide(lower_of_two_drops))
+}
+
+/// Never the sum of both drops, since the sides may have fixed the same site. A raised number
+/// stands for a new site, which the lower one would leave unlisted.
+fn lower_of_two_drops(contest: &Contest) -> Option<Side> {
+    let Sides { base, ours, theirs } =
+        contest.values.try_map(|node| number(node).ok_or(())).ok()?;
+    (ours.max(theirs) < base).then_some(if ours < theirs { Side::Ours } else { Side::Theirs })
+}
+
+fn number(node: Option<&Node>) -> Option<usize> {
+    node?.scalar_text()?.parse().ok()
+}
