@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Node, Rule};
 
-/// Best first.
-const IDENTITY_FIELDS: [&str; 9] =
-    ["id", "_id", "uuid", "guid", "key", "name", "slug", "repo", "path"];
+/// Fields that identify a record for good, best first.
+const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "guid"];
+/// Fields that usually do, but that people also edit.
+const NAME_FIELDS: [&str; 5] = ["key", "name", "slug", "repo", "path"];
 /// `user_id` may well refer to something else, so these count only in a record's first field.
 const IDENTITY_SUFFIXES: [&str; 6] = ["_id", "-id", "Id", "ID", "_name", "Name"];
 
@@ -42,6 +43,16 @@ pub fn identity_field<'t>(lists: &[&'t [Node<'t>]]) -> Option<&'t str> {
     identity_fields(first).find(|field| lists.iter().all(|items| is_key_of(field, items)))
 }
 
+/// Whether a new value of the field makes a new record, and never a renamed one.
+pub fn is_permanent(field: &str) -> bool {
+    !NAME_FIELDS.contains(&field) && !field.to_ascii_lowercase().ends_with("name")
+}
+
+/// Whether every item has an `id`, and some have the same.
+pub fn repeats_ids(items: &[Node]) -> bool {
+    items.iter().all(|item| field_of(item, "id").is_some()) && !is_key_of("id", items)
+}
+
 fn is_key_of(field: &str, items: &[Node]) -> bool {
     let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
     items.iter().all(|item| field_of(item, field).is_some_and(|name| seen.insert(name)))
@@ -50,8 +61,7 @@ fn is_key_of(field: &str, items: &[Node]) -> bool {
 pub fn identity_fields<'t>(item: &'t Node<'t>) -> impl Iterator<Item = &'t str> {
     let first = item.children().first().map(|member| &*member.key);
     let suffixed = first.filter(|key| IDENTITY_SUFFIXES.iter().any(|suffix| key.ends_with(suffix)));
-    let (ids, names) = IDENTITY_FIELDS.split_at(4);
-    let fields = ids.iter().copied().chain(suffixed).chain(names.iter().copied());
+    let fields = ID_FIELDS.into_iter().chain(suffixed).chain(NAME_FIELDS);
     fields.filter(move |field| field_of(item, field).is_some())
 }
 

@@ -27,7 +27,7 @@ pub enum Order {
 /// The slots that either side has, in their merged order.
 pub fn arrange(slots: Vec<Slot>, order: Order) -> Option<Vec<Slot>> {
     let sequences = Sides::NAMES.map(|side| sequence(&slots, side));
-    let everywhere = |index: &usize| slots[*index].places.into_iter().all(|place| place.is_some());
+    let everywhere = |index: &usize| slots[*index].is_everywhere();
     let shared = sequences.as_ref().map(|all| all.iter().copied().filter(everywhere).collect_vec());
     let (leader, moved) = match shared.choose() {
         Some(leader) => (leader, FxHashSet::default()),
@@ -54,27 +54,56 @@ fn weave(
     leader: Side,
     moved: &FxHashSet<usize>,
 ) -> Vec<usize> {
-    let mut followers: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
-    let mut predecessor = None;
-    for &index in &sequences[leader.opposite()] {
-        if slots[index].is_on(leader) && !moved.contains(&index) {
-            predecessor = Some(index);
-        } else {
-            followers.entry(predecessor).or_default().push(index);
-        }
-    }
+    let mut followers = followers(slots, sequences, leader, moved);
     let mut woven = Vec::with_capacity(slots.len());
-    let mut waiting = followers.remove(&None).unwrap_or_default();
+    let mut waiting = Vec::new();
+    let mut wait_for = |index, waiting: &mut Vec<usize>, woven: &mut Vec<usize>| {
+        let mut next = followers.remove(&index).unwrap_or_default();
+        // What stood before an entry also stands before whatever the leader replaced that with.
+        let replaced = next.iter().rposition(|&index| slots[index].is_on(Side::Base));
+        if let Some(last) = replaced {
+            woven.extend(waiting.drain(..).chain(next.drain(..=last)));
+        }
+        waiting.append(&mut next);
+    };
+    wait_for(None, &mut waiting, &mut woven);
     for &index in sequences[leader].iter().filter(|index| !moved.contains(index)) {
         let only_ours = !slots[index].is_on(Side::Base) && !slots[index].is_on(Side::Theirs);
         if !only_ours {
             woven.append(&mut waiting);
         }
         woven.push(index);
-        waiting.extend(followers.remove(&Some(index)).unwrap_or_default());
+        wait_for(Some(index), &mut waiting, &mut woven);
     }
     woven.append(&mut waiting);
     woven
+}
+
+/// The entries that the leader does not place, under the entry that they follow on the other side.
+fn followers(
+    slots: &[Slot],
+    sequences: &Sides<Vec<usize>>,
+    leader: Side,
+    moved: &FxHashSet<usize>,
+) -> FxHashMap<Option<usize>, Vec<usize>> {
+    let is_old = |index: usize| slots[index].is_everywhere();
+    let mut old_before = vec![None; slots.len()];
+    for (&previous, &index) in sequences[leader].iter().tuple_windows() {
+        old_before[index] = if is_old(previous) { Some(previous) } else { old_before[previous] };
+    }
+    let mut followers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let (mut predecessor, mut last_old) = (None, None);
+    for &index in &sequences[leader.opposite()] {
+        if !slots[index].is_on(leader) || moved.contains(&index) {
+            followers.entry(predecessor).or_default().push(index);
+        } else if is_old(index) {
+            (predecessor, last_old) = (Some(index), Some(index));
+        } else if old_before[index] == last_old {
+            // Both sides added this, and at the same place.
+            predecessor = Some(index);
+        }
+    }
+    followers
 }
 
 fn keep_sorted(

@@ -4,6 +4,7 @@
 //! through the text and finds each of those as the next token.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -270,15 +271,20 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// An entry of a block collection also gets the comments below it that are indented further.
+/// An entry of a block collection also gets the comments below it that are indented further, and
+/// those in line with it that touch it and are followed by a blank line.
 fn block_entry_end(text: &str, entry: &Entry, next: usize) -> usize {
     let mut end = layout::tail_end(text, entry.body.end..next);
     let column = || entry.head - text[..entry.head].rfind('\n').map_or(0, |at| at + 1);
-    for line in text[end..next].split_inclusive('\n') {
-        match line.find('#') {
-            Some(indent) if indent > column() => end = Source::range_in(text, line).end,
+    let (mut is_touching, mut is_deeper) = (true, true);
+    for line in text[end..next].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+        let range = Source::range_in(text, line);
+        match line.find('#').map(|indent| indent.cmp(&column())) {
+            Some(Ordering::Greater) if is_deeper => end = range.end,
+            Some(Ordering::Greater | Ordering::Equal) if is_touching => is_deeper = false,
             Some(_) => break,
-            None => {}
+            None if is_deeper => is_touching = false,
+            None => return range.start,
         }
     }
     end

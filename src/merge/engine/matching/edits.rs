@@ -119,38 +119,37 @@ impl<'t> Print<'t> {
     }
 }
 
-/// An item that is gone from both sides is contested if they put different things in its place.
-pub fn contest_replacements(slots: &mut [Slot]) {
-    let is_gone =
-        |slot: &Slot| slot.is_on(Side::Base) && slot.places.ours.or(slot.places.theirs).is_none();
+/// An item that is gone from both sides is contested if they put different things in its place, or
+/// if one put nothing there and the other something that `may_be_edit` of it.
+pub fn contest_replacements(slots: &mut [Slot], may_be_edit: impl Fn(&Slot) -> bool) {
+    let is_gone = |slot: &Slot| !slot.is_on(Side::Ours) && !slot.is_on(Side::Theirs);
     if !slots.iter().any(is_gone) {
         return;
     }
     let [ours, theirs] = [Side::Ours, Side::Theirs].map(|side| gaps(slots, side));
-    let gap_of: FxHashMap<usize, &Gap> =
-        theirs.values().flat_map(|gap| gap.removed.iter().map(move |&i| (i, gap))).collect();
-    for our_gap in ours.values() {
-        let Some(&gone) = our_gap.removed.iter().find(|&&i| is_gone(&slots[i])) else { continue };
-        let added = [(Side::Ours, &our_gap.added), (Side::Theirs, &gap_of[&gone].added)];
-        if is_replaced_differently(slots, gone, added) {
-            for (side, added) in added.into_iter().filter(|(_, added)| !added.is_empty()) {
-                added.iter().for_each(|&index| slots[index].contested = true);
-                transfer(slots, side, added[0], gone);
+    let their_gap_of: FxHashMap<usize, &Option<usize>> =
+        theirs.iter().flat_map(|(at, gap)| gap.removed.iter().map(move |&i| (i, at))).collect();
+    let mut seen = FxHashSet::default();
+    for (our_at, our_gap) in &ours {
+        for &gone in &our_gap.removed {
+            let Some(&their_at) = their_gap_of.get(&gone) else { continue };
+            let added = [(Side::Ours, &our_gap.added), (Side::Theirs, &theirs[their_at].added)];
+            if seen.insert((our_at, their_at))
+                && disagree(slots, added.map(|(_, new)| new), &may_be_edit)
+            {
+                for (side, new) in added.into_iter().filter(|(_, new)| !new.is_empty()) {
+                    new.iter().for_each(|&index| slots[index].contested = true);
+                    transfer(slots, side, new[0], gone);
+                }
+                slots[gone].contested = true;
             }
-            slots[gone].contested = true;
         }
     }
 }
 
-fn is_replaced_differently(slots: &[Slot], gone: usize, added: [(Side, &Vec<usize>); 2]) -> bool {
-    let agreed = |&i: &usize| {
-        slots[i].contested || slots[i].places.ours.and(slots[i].places.theirs).is_some()
-    };
-    if added.iter().any(|(_, added)| added.iter().any(agreed)) {
-        return false;
-    }
-    // Against a plain deletion, a new name is a new item; a nameless one may be the old, edited.
-    let may_be_edit = |&i: &usize| slots[i].identity.is_none() || slots[gone].identity.is_none();
-    added.iter().all(|(_, added)| !added.is_empty())
-        || added.iter().any(|(_, added)| added.iter().any(may_be_edit))
+fn disagree(slots: &[Slot], added: [&Vec<usize>; 2], may_be_edit: impl Fn(&Slot) -> bool) -> bool {
+    let new = || added.into_iter().flatten().map(|&index| &slots[index]);
+    let is_settled =
+        |slot: &Slot| slot.contested || (slot.is_on(Side::Ours) && slot.is_on(Side::Theirs));
+    !new().any(is_settled) && (added.iter().all(|new| !new.is_empty()) || new().any(may_be_edit))
 }

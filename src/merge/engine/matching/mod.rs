@@ -5,9 +5,13 @@ mod edits;
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::identity::{Name, declared_name, field_of, identity_field, own_name};
+use super::identity::{
+    Name, declared_name, field_of, identity_field, is_permanent, own_name, repeats_ids,
+};
+
 use super::order::{self, Order};
 use super::{Node, Rule, Side, Sides, Versions};
 
@@ -43,6 +47,10 @@ impl<'t> Slot<'t> {
         self.versions[side].is_some()
     }
 
+    pub fn is_everywhere(&self) -> bool {
+        self.versions.into_iter().all(|version| version.is_some())
+    }
+
     fn put(&mut self, side: Side, place: usize, node: &'t Node<'t>) {
         (self.versions[side], self.places[side]) = (Some(node), Some(place as u32));
     }
@@ -56,23 +64,37 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
         (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::Free)
     } else if let Some(rule) = declared {
         (by_unique_name(lists, |item| declared_name(rule, item)), Order::Free)
-    } else if let Some(field) = identity_field(&[lists.base, lists.ours, lists.theirs]) {
-        let mut slots = by_name(lists, |item| field_of(item, field).map(Cow::Borrowed));
-        edits::contest_replacements(&mut slots);
+    } else if let Some(slots) = by_suggested_identity(lists) {
         (slots, Order::Meaningful)
-    } else if lists.into_iter().any(is_positional) {
-        return Some(aligned::slots(lists));
     } else {
-        let mut slots = by_unique_name(lists, own_name);
-        edits::pair_edited_items(&mut slots);
-        edits::contest_replacements(&mut slots);
-        (slots, Order::Meaningful)
+        return Some(aligned::slots(lists));
     };
     if rules.iter().any(|rule| matches!(rule, Rule::FirstAppearance)) {
         slots.retain(|slot| slot.is_on(Side::Ours) || slot.is_on(Side::Theirs));
         return Some(slots);
     }
     order::arrange(slots, order)
+}
+
+/// Matches the items of a list that no rule describes. `None` if only their places tell them apart.
+fn by_suggested_identity(lists: Lists) -> Option<Vec<Slot>> {
+    if let Some(field) = identity_field(&[lists.base, lists.ours, lists.theirs]) {
+        let mut slots = by_name(lists, |item| field_of(item, field).map(Cow::Borrowed));
+        edits::contest_replacements(&mut slots, |_| !is_permanent(field));
+        return Some(slots);
+    }
+    // Ids that every side repeats are references, as in a log. On one side only, they are damage.
+    let filled = lists.into_iter().filter(|items| !items.is_empty());
+    let ids_are_references = filled.map(repeats_ids).all_equal_value().ok()?;
+    if lists.into_iter().any(is_positional) {
+        return None;
+    }
+    let mut slots = by_unique_name(lists, |item| own_name(item).filter(|_| !ids_are_references));
+    edits::pair_edited_items(&mut slots);
+    let is_named_text =
+        |slot: &Slot| slot.identity.is_some() && !slot.node().is_some_and(Node::is_map);
+    edits::contest_replacements(&mut slots, |slot| !is_named_text(slot));
+    Some(slots)
 }
 
 /// Whether items get their meaning from their place: numbers, repeats, a command line.

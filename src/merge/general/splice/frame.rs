@@ -46,7 +46,19 @@ pub struct Tail<'t> {
 }
 
 impl<'t> Tail<'t> {
-    pub fn of(node: &Node<'t>, among: Style) -> Self {
+    /// A last entry has no comma. It would go where another version has it.
+    pub fn of_all(versions: Versions<'t>, among: Style) -> Sides<Option<Self>> {
+        let tails = versions.map(|node| Some(Self::of(node?, among)));
+        let before = tails.into_iter().flatten().find(|tail| tail.has_comma);
+        let before_comma = before.map_or("", |tail| tail.before_comma);
+        tails.map(|tail| {
+            let tail = tail?;
+            let rest = tail.after_comma.strip_prefix(before_comma).filter(|_| !tail.has_comma);
+            Some(rest.map_or(tail, |after_comma| Self { before_comma, after_comma, ..tail }))
+        })
+    }
+
+    fn of(node: &Node<'t>, among: Style) -> Self {
         let tail = node.source.tail();
         match (among == Style::Bracketed).then(|| layout::find(tail, 0..tail.len(), b',')).flatten()
         {

@@ -157,7 +157,11 @@ impl<'s> Splicer<'s> {
         self.lead(versions, frame, place);
         self.piece(self.shifted(alike.map(|node| node.map(|node| node.source.head())), frame));
         write_value(self);
-        let tails = alike.map(|node| node.map(|node| Tail::of(node, frame.style)));
+        self.tail(alike, frame, place);
+    }
+
+    fn tail(&mut self, versions: Versions, frame: &Frame, place: Place) {
+        let tails = Tail::of_all(versions, frame.style);
         self.piece(self.shifted(tails.map(|tail| Some(tail?.before_comma)), frame));
         if frame.style == Style::Bracketed && (!place.is_last || frame.has_trailing_comma) {
             self.push(",");
@@ -165,7 +169,7 @@ impl<'s> Splicer<'s> {
         let ends = tails
             .zip(Sides::NAMES)
             .map(|(tail, side)| Some(frame.line_end(tail?.after_comma, side)));
-        self.piece(self.shifted(ends, frame));
+        self.comments(self.shifted(ends, frame));
     }
 
     fn shifted<'t>(&self, texts: Sides<Option<&'t str>>, frame: &Frame) -> Texts<'t> {
@@ -177,30 +181,13 @@ impl<'s> Splicer<'s> {
         let leads = versions.map(|node| node.map(Lead::of));
         let start = self.out.text.len();
         self.push(frame.blank_lines(versions, place.is_first));
-        let (comments, regions) = (self.out.text.len(), self.out.regions.len());
-        self.piece(self.shifted(leads.map(|lead| Some(lead?.comments)), frame));
-        if self.out.text.len() > comments && self.out.regions.len() == regions {
-            self.drop_repeated_comments(start, comments);
+        if !self.comments(self.shifted(leads.map(|lead| Some(lead?.comments)), frame)) {
+            self.out.text.truncate(start);
         }
         let line = self.out.text.rsplit('\n');
         let column = || line.into_iter().next().map_or(0, str::len);
         let indent = frame.indent_of(versions, place.is_first, self.is_at_line_start(), column);
         self.push(&indent);
-    }
-
-    /// When both sides put a new entry under one old comment, each entry brings the comment along.
-    fn drop_repeated_comments(&mut self, lead: usize, comments: usize) {
-        let block = self.out.text.split_off(comments);
-        for line in block.split_inclusive('\n') {
-            let count = self.written.entry(line.trim().into()).or_default();
-            *count += 1;
-            if !self.remarks.is_too_often(line.trim(), *count) {
-                self.push(line);
-            }
-        }
-        if self.out.text[comments..].trim().is_empty() {
-            self.out.text.truncate(lead);
-        }
     }
 
     fn collection(&mut self, versions: Versions, children: &'s [Merged<'s>], outer: &Frame) {

@@ -26,6 +26,26 @@ impl Splicer<'_> {
         }
     }
 
+    /// Like [`Self::piece`], less the comment lines that have been written often enough: when both
+    /// sides put a new entry next to one old comment, each entry brings the comment along.
+    /// Returns false if that leaves nothing of it.
+    pub(super) fn comments(&mut self, texts: Texts) -> bool {
+        let (start, regions) = (self.out.text.len(), self.out.regions.len());
+        self.piece(texts);
+        if self.out.regions.len() > regions || self.out.text[start..].trim_ascii().is_empty() {
+            return true;
+        }
+        let block = self.out.text.split_off(start);
+        for line in block.split_inclusive('\n') {
+            let count = self.written.entry(line.trim().into()).or_default();
+            *count += 1;
+            if !self.remarks.is_too_often(line.trim(), *count) || !self.is_at_line_start() {
+                self.push(line);
+            }
+        }
+        self.out.text.len() > start
+    }
+
     fn comment_lines(&mut self, texts: Sides<&str>) {
         let lines = texts.map(|text| text.split_inclusive('\n').collect_vec());
         for Chunk { ranges, winner } in chunks(lines.as_ref().map(Vec::as_slice)) {
