@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diff3::hunks;
 use super::matching::{Slot, sequence};
-use super::{Side, Sides};
+use super::{Node, Side, Sides, Style};
 
 /// The ways in which people and tools sort names.
 const COLLATIONS: [fn(&str, &str) -> Ordering; 2] = [str::cmp, |a, b| {
@@ -114,22 +114,27 @@ fn keep_sorted(
 ) {
     let branches = [&sequences.ours, &sequences.theirs];
     let is_short = branches.iter().all(|branch| branch.len() < SHORTEST_SORTED_LIST);
-    let label = |&index: &usize| {
-        let slot = &slots[index];
-        slot.node()
-            .and_then(|node| node.as_str())
-            .filter(|_| slot.key().is_empty())
-            .or(slot.identity.as_deref())
-    };
-    let is_unfit = |index: &usize| label(index).is_none() || slots[*index].contested;
+    let is_unfit = |&index: &usize| label(&slots[index]).is_none() || slots[index].contested;
     if (order == Order::Meaningful && is_short) || arranged.iter().any(is_unfit) {
         return;
     }
+    // TOML's tables are sorted among themselves, since they must follow the plain keys.
+    let is_section =
+        |slot: &Slot| slot.node().is_some_and(|node| node.source.style == Style::Section);
     for collate in COLLATIONS {
-        let compare =
-            |a: &usize, b: &usize| collate(label(a).unwrap_or(""), label(b).unwrap_or(""));
+        let compare = |&a: &usize, &b: &usize| {
+            let (a, b) = (&slots[a], &slots[b]);
+            let by_label = || collate(label(a).unwrap_or(""), label(b).unwrap_or(""));
+            is_section(a).cmp(&is_section(b)).then_with(by_label)
+        };
         if branches.iter().all(|branch| branch.is_sorted_by(|a, b| compare(a, b).is_le())) {
             return arranged.sort_by(compare);
         }
     }
+}
+
+/// What an entry is sorted by: its key, its own text, or its identity.
+fn label<'s>(slot: &'s Slot) -> Option<&'s str> {
+    let text = slot.node().and_then(Node::as_str).filter(|_| slot.key().is_empty());
+    text.or(slot.identity.as_deref())
 }

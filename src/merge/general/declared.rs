@@ -20,7 +20,7 @@ impl Declared {
         }
 
         // While the configuration itself is in conflict, it cannot be read.
-        if context.path == Context::CONFIG_FILE {
+        if context.path == crate::config::FILE {
             return Ok(Self(Vec::new()));
         }
         let files = context.config::<Config>()?.merge.into_iter().flatten();
