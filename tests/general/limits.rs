@@ -27,7 +27,7 @@ fn nesting_just_within_the_limit_merges() {
     for (format, start, open, close, depth) in [
         ("json", "", r#"{"a": "#, "}", 126),
         ("yaml", "", "{a: ", "}", 126),
-        ("toml", "a = ", "{a = ", "}", 75),
+        ("toml", "a = ", "{a = ", "}", 120),
     ] {
         let text =
             |items| format!("{start}{}[{items}]{}\n", open.repeat(depth), close.repeat(depth));

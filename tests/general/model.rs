@@ -153,6 +153,8 @@ impl Generator {
         if kind == Kind::Pairs && depth < 2 && self.rng.bool() {
             entries.push(self.scalar(Fate::Kept));
             entries.extend(self.entries(Kind::Tables, depth, is_edited));
+            // TOML lays tables out flat, so edits after this one would touch the parent's.
+            entries.extend((depth > 0).then(|| self.member(Kind::Tables, 2, Fate::Kept, false)));
         }
         entries
     }

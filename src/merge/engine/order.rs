@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diff3::hunks;
 use super::matching::{Slot, sequence};
-use super::{Node, Side, Sides, Style};
+use super::{KEY_SEPARATOR, Node, Side, Sides, Style};
 
 /// The ways in which people and tools sort names.
 const COLLATIONS: [fn(&str, &str) -> Ordering; 2] = [str::cmp, |a, b| {
@@ -69,14 +69,23 @@ fn weave(
     wait_for(None, &mut waiting, &mut woven);
     for &index in sequences[leader].iter().filter(|index| !moved.contains(index)) {
         let only_ours = !slots[index].is_on(Side::Base) && !slots[index].is_on(Side::Theirs);
-        if !only_ours {
-            woven.append(&mut waiting);
-        }
+        // Ours comes first, but does not part TOML's `[a.b]` from its `[a]`.
+        let kinship = |other: usize| {
+            woven.last().map_or(0, |&last| shared_parts(&slots[last], &slots[other]))
+        };
+        let closer = |&&other: &&usize| !only_ours || kinship(other) > kinship(index);
+        let count = waiting.iter().take_while(closer).count();
+        woven.extend(waiting.drain(..count));
         woven.push(index);
         wait_for(Some(index), &mut waiting, &mut woven);
     }
     woven.append(&mut waiting);
     woven
+}
+
+fn shared_parts(a: &Slot, b: &Slot) -> usize {
+    let [a, b] = [a, b].map(|slot| slot.key().split(KEY_SEPARATOR));
+    a.zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// The entries that the leader does not place, under the entry that they follow on the other side.

@@ -70,15 +70,16 @@ pub fn opening_end(text: &str, gap: Range<usize>) -> usize {
 pub fn tail_end(text: &str, gap: Range<usize>) -> usize {
     let at_line_start = gap.start == 0 || text.as_bytes()[gap.start - 1] == b'\n';
     let mut line_end = at_line_start.then_some(gap.start);
-    let mut end = gap.start;
-    for (at, byte) in outside_comments(text, gap) {
+    let mut comma_end = None;
+    for (at, byte) in outside_comments(text, gap.clone()) {
         match byte {
-            b',' => (end, line_end) = (at + 1, None),
+            b',' => (comma_end, line_end) = (Some(at + 1), None),
+            b'\n' if comma_end.is_some() => return at + 1,
             b'\n' => line_end = line_end.or(Some(at + 1)),
             _ => {}
         }
     }
-    line_end.unwrap_or(end)
+    line_end.or(comma_end).unwrap_or(gap.start)
 }
 
 /// Where the next YAML or TOML token starts.
@@ -97,13 +98,17 @@ fn outside_comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usiz
     let bytes = &text.as_bytes()[..gap.end];
     let mut next = gap.start;
     std::iter::from_fn(move || {
-        let at = next;
-        let rest = bytes.get(at..)?;
-        next += match rest {
-            [b'#', ..] | [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-            [b'/', b'*', inner @ ..] => memchr::memmem::find(inner, b"*/").map_or(1, |at| at + 4),
-            _ => 1,
-        };
-        Some((at, *rest.first()?))
+        let (at, byte) = (next, *bytes.get(next)?);
+        next += if matches!(byte, b'#' | b'/') { comment_length(&bytes[at..]) } else { 1 };
+        Some((at, byte))
     })
+}
+
+#[cold]
+fn comment_length(text: &[u8]) -> usize {
+    match text {
+        [b'#', ..] | [b'/', b'/', ..] => memchr::memchr(b'\n', text).unwrap_or(text.len()),
+        [b'/', b'*', inner @ ..] => memchr::memmem::find(inner, b"*/").map_or(1, |at| at + 4),
+        _ => 1,
+    }
 }

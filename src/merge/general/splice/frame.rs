@@ -28,7 +28,8 @@ pub struct Lead<'t> {
 
 impl<'t> Lead<'t> {
     pub fn of(node: &Node<'t>) -> Self {
-        let lines_end = |text: &str| text.rfind('\n').map_or(0, |at| at + 1);
+        let lines_end =
+            |text: &str| text.bytes().rposition(|byte| byte == b'\n').map_or(0, |at| at + 1);
         let lead = node.source.lead();
         let (lines, indent) = lead.split_at(lines_end(lead));
         let space = &lines[..lines.len() - lines.trim_ascii_start().len()];

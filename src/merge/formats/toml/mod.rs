@@ -1,8 +1,10 @@
-//! Reads TOML twice: as the data that it means, and as it is laid out.
+//! Reads TOML as it is laid out; [`nest`] then finds the data that this means.
 //!
 //! The tables of one parent may be scattered over a file, so the layout is flat: `[a.b]` and
 //! `a.b = 1` are each one entry with a key of two parts. Only an array of tables holds the
 //! headers that follow it.
+
+mod nest;
 
 use std::borrow::Cow;
 use std::iter::Peekable;
@@ -10,80 +12,69 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::vec;
 
-use toml::de::{DeTable, DeValue};
 use toml_parser::decoder::{IntegerRadix, ScalarKind};
-use toml_parser::parser::{Event, EventKind, parse_document};
-use toml_parser::{Raw, Source as Input};
+use toml_parser::lexer::TokenKind;
+use toml_parser::parser::{Event, EventKind, RecursionGuard, parse_document};
+use toml_parser::{ParseError, Raw, Source as Input};
 
 use super::layout::{self, Entry, next_token};
 use super::{Document, MAX_DEPTH, ReadError};
-use crate::merge::engine::{KEY_SEPARATOR, Node, Style, Value};
+use crate::merge::engine::{KEY_SEPARATOR, Style, Value};
+
+/// Tokens take many times the room of their text, so they are parsed some lines at a time.
+const BATCH: usize = 4096;
 
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     ReadError::check_size(text)?;
-    let data = read_data(text)?;
-    let (mut events, mut remarks) = (Vec::new(), Vec::new());
+    let (events, remarks) = parse(text)?;
+    let mut reader =
+        Reader { text, events: events.into_iter().peekable(), header: None, error: None };
+    let members = layout::children(text, 0..text.len(), reader.members(0, &[], true));
+    if let Some(error) = reader.error {
+        return Err(explain(text, &error));
+    }
+    let root = Entry::bare(Value::Map(Arc::new(members)), 0..text.len(), Style::Lines);
+    let root = root.into_node(text, 0..text.len());
+    let nested = nest::nest(text, &root)?;
+    Ok(Document { nested: Some(nested), ..Document::new(root, remarks) })
+}
+
+/// The events that carry data, and the comments.
+fn parse(text: &str) -> Result<(Vec<Event>, Vec<&str>), ReadError> {
+    let (mut events, mut remarks, mut error) = (Vec::new(), Vec::new(), None);
     let mut keep = |event: Event| match event.kind() {
         EventKind::Comment => remarks.push(&text[range(&event)]),
         EventKind::Whitespace | EventKind::Newline | EventKind::ValueSep | EventKind::KeySep => {}
         _ => events.push(event),
     };
-    // The text is valid and of limited depth: it has been read once already.
-    parse_document(&Input::new(text).lex().into_vec(), &mut keep, &mut ());
-    let mut reader = Reader { text, events: events.into_iter().peekable(), header: None };
-    let members = reader.members(0, &[], true);
-    let members = layout::children(text, 0..text.len(), members);
-    let root = Entry::bare(Value::Map(Arc::new(members)), 0..text.len(), Style::Lines);
-    Ok(Document {
-        nested: Some(data),
-        ..Document::new(root.into_node(text, 0..text.len()), remarks)
-    })
-}
-
-fn read_data(text: &str) -> Result<Node<'_>, ReadError> {
-    let table = DeTable::parse(text).map_err(|error| {
-        let at = error.span().map_or(0, |span| span.start);
-        if error.message().contains("recurs") {
-            ReadError {
-                past_limit: true,
-                ..ReadError::at(text, at, "nested deeper than TOML's limit of 80 levels")
-            }
-        } else {
-            ReadError::at(text, at, error.message())
+    let mut receiver = RecursionGuard::new(&mut keep, MAX_DEPTH as u32);
+    let (mut batch, mut open_brackets) = (Vec::new(), 0_isize);
+    for token in Input::new(text).lex() {
+        batch.push(token);
+        let ends_batch = match token.kind() {
+            TokenKind::Newline => open_brackets == 0 && batch.len() >= BATCH,
+            kind => kind == TokenKind::Eof,
+        };
+        open_brackets += match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => 1,
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => -1,
+            _ => 0,
+        };
+        if ends_batch {
+            parse_document(&batch, &mut receiver, &mut error);
+            batch.clear();
         }
-    })?;
-    data(text, DeValue::Table(table.into_inner()), 0..0, 0)
-}
-
-fn data<'a>(
-    text: &'a str,
-    value: DeValue<'a>,
-    span: Range<usize>,
-    depth: usize,
-) -> Result<Node<'a>, ReadError> {
-    if depth > MAX_DEPTH {
-        return Err(ReadError::too_deep(text, span.start));
     }
-    let inner = |value: toml::Spanned<DeValue<'a>>| {
-        let span = value.span();
-        data(text, value.into_inner(), span, depth + 1)
-    };
-    Ok(match value {
-        DeValue::String(text) => Node::string(text),
-        DeValue::Boolean(value) => Value::Bool(value).into(),
-        DeValue::Integer(number) if number.radix() == 10 => {
-            Value::Number(digits(&text[span])).into()
-        }
-        DeValue::Array(items) => {
-            Node::list(items.into_iter().map(inner).collect::<Result<Vec<_>, _>>()?)
-        }
-        DeValue::Table(table) => {
-            let members =
-                table.into_iter().map(|(key, value)| Ok(inner(value)?.with_key(key.into_inner())));
-            Node::map(members.collect::<Result<Vec<_>, _>>()?)
-        }
-        _ => Value::Literal(text[span].into()).into(),
-    })
+    error.map_or(Ok((events, remarks)), |error| Err(explain(text, &error)))
+}
+
+fn explain(text: &str, error: &ParseError) -> ReadError {
+    let at = error.unexpected().or(error.context()).map_or(0, |span| span.start());
+    if error.description().contains("recurs") {
+        ReadError::too_deep(text, at)
+    } else {
+        ReadError::at(text, at, error.description())
+    }
 }
 
 fn digits(number: &str) -> Cow<'_, str> {
@@ -107,6 +98,8 @@ struct Reader<'a> {
     events: Peekable<vec::IntoIter<Event>>,
     /// A header that has been read, and whose owner is yet to be found.
     header: Option<Header<'a>>,
+    /// The first key or scalar that is malformed.
+    error: Option<ParseError>,
 }
 
 impl<'a> Reader<'a> {
@@ -120,7 +113,7 @@ impl<'a> Reader<'a> {
 
     fn key_part(&mut self) -> Option<Cow<'a, str>> {
         let (event, mut part) = (self.next_if(EventKind::SimpleKey)?, Cow::Borrowed(""));
-        self.raw(&event).decode_key(&mut part, &mut ());
+        self.raw(&event).decode_key(&mut part, &mut self.error);
         Some(part)
     }
 
@@ -197,7 +190,7 @@ impl<'a> Reader<'a> {
         let head = self.events.peek()?.span().start();
         let mut key = self.key_part()?;
         while let Some(part) = self.key_part() {
-            key = [key, part].join(KEY_SEPARATOR).into();
+            key.to_mut().extend([KEY_SEPARATOR, &part]);
         }
         self.next_if(EventKind::KeyValSep)?;
         Some(Entry { key, head, ..self.value()? })
@@ -219,9 +212,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Integers are numbers. Floats keep their spelling, since TOML tells `1.0` from `1`.
-    fn scalar(&self, event: &Event) -> Value<'a> {
+    fn scalar(&mut self, event: &Event) -> Value<'a> {
         let (raw, mut decoded) = (self.raw(event), Cow::Borrowed(""));
-        match raw.decode_scalar(&mut decoded, &mut ()) {
+        match raw.decode_scalar(&mut decoded, &mut self.error) {
             ScalarKind::String => Value::String(decoded),
             ScalarKind::Boolean(value) => Value::Bool(value),
             ScalarKind::Integer(IntegerRadix::Dec) => Value::Number(digits(raw.as_str())),
