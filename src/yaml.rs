@@ -1,6 +1,8 @@
 //! Typed reading of users' YAML. The only module that calls `serde_yaml`, which is archived.
 
-use anyhow::{Result, anyhow, bail};
+use std::fmt;
+
+use anyhow::{Result, bail};
 use granit_parser::{Event, Parser};
 use serde::de::DeserializeOwned;
 
@@ -11,24 +13,52 @@ use crate::text::{nearest, printable, without_bom};
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 128;
 
-/// Reads one document. An error names the file and, where the parser knows it, the line.
-pub fn parse<T: DeserializeOwned>(path: impl AsRef<[u8]>, bytes: &[u8]) -> Result<T> {
-    let path = printable(path);
-    if bytes.len() > MAX_BYTES {
-        bail!("{path}: larger than the limit of {} MiB; split the file", MAX_BYTES >> 20);
+/// Why a file cannot be read.
+#[derive(Debug)]
+pub struct Error {
+    pub path: String,
+    pub line: Option<usize>,
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(out, "{}{line}: {}; {}", self.path, self.cause, self.remedy)
     }
-    let text = str::from_utf8(without_bom(bytes))
-        .map_err(|error| anyhow!("{path}: {error}; save the file as UTF-8"))?;
-    if let Some(line) = line_nested_too_deeply(text) {
-        bail!("{path}:{line}: nested deeper than the limit of {MAX_DEPTH} levels; flatten it");
+}
+
+impl std::error::Error for Error {}
+
+/// Reads one document. It fails with an [`Error`].
+pub fn parse<T: DeserializeOwned>(path: impl AsRef<[u8]>, bytes: &[u8]) -> Result<T> {
+    let fail = |line, cause: &str, remedy: &str| Error {
+        path: printable(&path),
+        line,
+        cause: printable(cause),
+        remedy: remedy.into(),
+    };
+    if bytes.len() > MAX_BYTES {
+        bail!(fail(None, &format!("larger than the limit of {} MiB", MAX_BYTES >> 20), "split it"));
+    }
+    let bytes = without_bom(bytes);
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+        fail(Some(line), "this is not UTF-8", "save the file as UTF-8")
+    })?;
+    if let line @ Some(_) = line_nested_too_deeply(text) {
+        bail!(fail(
+            line,
+            &format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+            "flatten it"
+        ));
     }
     serde_yaml::from_str(text).map_err(|error| {
         let line = error.location().map(|at| at.line());
         let message = error.to_string();
         let remedy = remedy(&message, line.and_then(|line| text.lines().nth(line - 1)));
-        let cause = message.split(", expected one of").next().unwrap_or(&message);
-        let place = line.map(|line| format!(":{line}")).unwrap_or_default();
-        anyhow!("{path}{place}: {}; {remedy}", printable(cause))
+        fail(line, message.split(", expected one of").next().unwrap_or(&message), &remedy).into()
     })
 }
 

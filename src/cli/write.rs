@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Status, staged_project};
-use crate::derive::{Feature, Gates, Planner};
-use crate::repo::{Reach, Repo};
+use crate::derive::{Feature, Gates, Planner, Project};
+use crate::repo::{Reach, Repo, Update};
 use crate::report;
 use crate::terminal;
 use crate::text::printable;
@@ -24,12 +24,15 @@ impl Args {
         let mut project = staged_project(&repo, &self.features)?;
         let plan =
             Planner::new(&repo, Gates::Skip).only(&self.features).plan(&mut project)?.complete()?;
-        let updates = plan.updates();
-        let edited = repo.stage(&project.snapshot, &updates, Reach::WorkingTree)?;
-        for update in &updates {
-            terminal::print(format_args!("staged {}\n", printable(&update.path)))?;
-        }
-        report::text::warn_of_edits(&edited);
-        Ok(Status::Fine)
+        stage_and_tell(&project, &plan.updates()).map(|()| Status::Fine)
     }
+}
+
+pub(super) fn stage_and_tell(project: &Project, updates: &[Update]) -> Result<()> {
+    let edited = project.repo.stage(&project.snapshot, updates, Reach::WorkingTree)?;
+    for update in updates {
+        terminal::print(format_args!("staged {}\n", printable(&update.path)))?;
+    }
+    report::text::warn_of_edits(&edited);
+    Ok(())
 }
