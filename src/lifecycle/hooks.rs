@@ -55,11 +55,6 @@ impl Hook {
             .then_some(r#"test -d "${GIT_DIR:-.git}/sequencer""#)
     }
 
-    /// Whether the binary needs what git writes to the hook's standard input.
-    pub fn reads_stdin(self) -> bool {
-        self == Self::PostRewrite
-    }
-
     /// Whether the binary's failure should stop git. For the others it must be ignored.
     pub fn may_stop_git(self) -> bool {
         self == Self::PreCommit

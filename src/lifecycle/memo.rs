@@ -43,6 +43,7 @@ pub struct LastPick {
 pub struct Settled {
     pub old: Id,
     pub new: Id,
+    pub index: Option<Stamp>,
 }
 
 impl Memo {
@@ -66,7 +67,7 @@ fn file(repo: &Repo) -> PathBuf {
 }
 
 /// Tells one version of the index from another. Git writes a new file for each, and renames it.
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     inode: u64,
     size: u64,

@@ -5,19 +5,25 @@
 //! that the running operation makes (`ledger`) and, where git allows it (`safe_point`), replace
 //! the stale ones (`settle`).
 
+mod events;
 mod hooks;
+mod ledger;
 mod memo;
 mod moves;
 mod safe_point;
+mod settle;
 mod staging;
 mod state;
 
 use std::env;
 use std::process::ExitCode;
 
+use anyhow::Result;
+
 pub use hooks::Hook;
 
 use crate::repo::Repo;
+use crate::signals::Deferral;
 use crate::terminal;
 
 /// The `trueup-pre-commit` program.
@@ -25,7 +31,7 @@ pub fn pre_commit_main() -> ExitCode {
     if is_turned_off() {
         return ExitCode::SUCCESS;
     }
-    match Repo::for_hook().and_then(|repo| staging::pre_commit(&repo)) {
+    match open().and_then(|repo| staging::pre_commit(&repo)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
@@ -49,17 +55,19 @@ pub fn settle_main() -> ExitCode {
         return ExitCode::from(2);
     };
     if !is_turned_off()
-        && let Err(error) = Repo::for_hook().and_then(|repo| match hook {
-            Hook::PostCommit => staging::catch_up(&repo, &memo::Memo::read(&repo)),
-            Hook::PostIndexChange => staging::post_index_change(&repo, &arguments[1..]),
-            _ => Ok(()),
-        })
+        && let Err(error) = open().and_then(|repo| events::handle(&repo, hook, &arguments[1..]))
     {
         terminal::warn(format_args!(
             "derived files may be stale (`trueup check` tells): {error:#}"
         ));
     }
     ExitCode::SUCCESS
+}
+
+fn open() -> Result<Repo> {
+    // Installs the handlers, so that from here on a file-size limit is an error like a full disk.
+    drop(Deferral::begin());
+    Repo::for_hook()
 }
 
 /// Our own git commands set this too, so that the hooks that they fire do not recurse.

@@ -63,6 +63,10 @@ impl Moment {
         verdicts.max().unwrap_or(Verdict::Now)
     }
 
+    pub fn is_picking(&self) -> bool {
+        self.sequences.iter().any(|sequence| matches!(sequence, Sequence::Picks { .. }))
+    }
+
     fn verdict_in(&self, sequence: Sequence) -> Verdict {
         let is_safe = match sequence {
             // `git merge` is a process of its own, and whatever ran it reads the index again.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::memo::{Id, Memo, Staged, Stamp};
 use super::moves::{self, Move};
-use super::safe_point::Verdict;
+use super::safe_point::{Moment, Verdict};
 use super::{Hook, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Reach, Repo};
@@ -99,15 +99,14 @@ pub fn catch_up(repo: &Repo, memo: &Memo) -> Result<()> {
 
 /// Regenerates once the conflict in the last pick of a range is resolved. No later hook can:
 /// `--continue` reads the index before it commits, and compares it with the commit afterwards.
-pub fn post_index_change(repo: &Repo, arguments: &[String]) -> Result<()> {
+pub fn post_index_change(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
     // `--skip` and `--abort` reset the working tree, and git says so with a 1.
     let only_staged = arguments == ["0", "0"];
     let is_real_index = repo.index_file() == repo.git_dir().join("index");
     if !only_staged || !is_real_index || repo.git_dir().join("index.lock").exists() {
         return Ok(());
     }
-    let moment = state::observe(repo, Hook::PostIndexChange);
-    if !repo.git_dir().join(state::PICKS).is_dir() || moment.verdict() != Verdict::Now {
+    if !moment.is_picking() || moment.verdict() != Verdict::Now {
         return Ok(());
     }
     if repo.index()?.entries().any(|entry| entry.unmerged) {

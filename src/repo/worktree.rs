@@ -4,32 +4,14 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{ObjectId, Repo};
-use crate::text::printable;
 
 impl Repo {
-    /// Where a tracked path may be written. A symbolic link on the way could lead anywhere.
+    /// Where a tracked path may be written.
     pub fn working_path(&self, path: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = path.as_ref();
-        let mut whole = self.root.clone();
-        for name in path.split(|&byte| byte == b'/') {
-            if gix::validate::path::component(name.into(), None, Default::default()).is_err() {
-                bail!(
-                    "will not write {}: it is not a path inside the working tree",
-                    printable(path)
-                );
-            }
-            whole.push(OsStr::from_bytes(name));
-            if whole.is_symlink() {
-                let (path, link) = (printable(path), printable(name));
-                bail!(
-                    "will not write {path}: `{link}` is a symbolic link; use a real file or folder"
-                );
-            }
-        }
-        Ok(whole)
+        super::path_below(&self.root, path.as_ref())
     }
 
     /// A blob as git would check it out at `path`, with the line endings that the attributes ask for.

@@ -1,0 +1,73 @@
+//! What settling tells the user. A long rebase gets one line for each kind of news.
+
+use std::fmt::Display;
+
+use anyhow::Error;
+use itertools::Itertools;
+
+use super::Successors;
+use super::draft::{Draft, Replacement};
+use crate::lifecycle::moves::Move;
+use crate::repo::ObjectId;
+use crate::terminal;
+use crate::text::printable;
+
+pub fn replaced(replacements: &[Replacement], successors: &Successors) {
+    let Some((newest, earlier)) = replacements.split_last() else { return };
+    let (old, new) = (short(newest.old), short(successors[&newest.old]));
+    let paths = paths(replacements.iter().flat_map(|it| &it.moves)).join(", ");
+    terminal::note(format_args!(
+        "replaced {old} with {new}{} to update {paths}",
+        also(earlier.len())
+    ));
+}
+
+pub fn not_replaced(replacements: &[Replacement], error: &Error) {
+    let changed = replacements.iter().filter(|it| !it.moves.is_empty());
+    stale(changed.map(|it| (it.old, &it.moves[..])).collect(), format_args!("{error:#}"));
+}
+
+pub fn left_stale(draft: &Draft) {
+    for reason in draft.protected.iter().map(|(reason, ..)| *reason).unique() {
+        let commits = draft.protected.iter().filter(|(other, ..)| *other == reason);
+        stale(commits.map(|(_, commit, moves)| (*commit, &moves[..])).collect(), reason);
+    }
+    let failures = draft.failures.iter().map(|(commit, error)| (format!("{error:#}"), *commit));
+    let mut failures = failures.into_group_map().into_iter().collect_vec();
+    failures.sort();
+    for (error, commits) in failures {
+        let commits = describe(&commits);
+        terminal::warn(format_args!("a derived file may be stale in {commits}: {error}"));
+    }
+}
+
+fn stale(commits: Vec<(ObjectId, &[Move])>, reason: impl Display) {
+    let paths = paths(commits.iter().flat_map(|(_, moves)| *moves));
+    let verb = if paths.len() == 1 { "is" } else { "are" };
+    let commits = describe(&commits.iter().map(|(commit, _)| *commit).collect_vec());
+    terminal::warn(format_args!(
+        "{} {verb} stale in {commits}: {reason}\n`trueup write` stages the remedy, and so does the next commit",
+        paths.join(", "),
+    ));
+}
+
+fn paths<'m>(moves: impl Iterator<Item = &'m Move>) -> Vec<String> {
+    moves.map(|step| printable(&step.path)).unique().collect()
+}
+
+fn describe(oldest_first: &[ObjectId]) -> String {
+    let newest = oldest_first.split_last();
+    newest.map(|(id, earlier)| short(*id) + &also(earlier.len())).unwrap_or_default()
+}
+
+fn also(earlier: usize) -> String {
+    match earlier {
+        0 => String::new(),
+        1 => " (and 1 commit before it)".into(),
+        _ => format!(" (and {earlier} commits before it)"),
+    }
+}
+
+fn short(id: ObjectId) -> String {
+    id.to_hex_with_len(10).to_string()
+}
