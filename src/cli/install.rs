@@ -32,6 +32,7 @@ impl InstallArgs {
             true => format!("Installed {hooks} hooks and {drivers} merge drivers in this clone.\n"),
             false => "The hooks and merge drivers are already installed.\n".into(),
         })?;
+        terminal::eprint(advice(&diagnosis));
         if !repo.is_bare() && !repo.root().join(crate::config::FILE).exists() {
             terminal::note("nothing is turned on in this repository yet; run `trueup init`");
         }

@@ -82,13 +82,15 @@ impl Folder {
         for stray in self.our_files(hook).filter(|file| file != place) {
             self.give_back(hook, &stray)?;
         }
+        if self.is_disowned(hook) {
+            fs::remove_file(self.aside().join(hook))?;
+        }
         let displaces = Owner::of(place).is_foreign();
         let displaced = if displaces { Some(place.to_owned()) } else { self.displaced(hook) };
         let text = programs.hook_file(&Script {
             name: hook,
             displaced: displaced.as_ref().map(|_| from_sibling(&self.aside()).join(hook)),
-            displaced_reinstalls_itself: displaced
-                .is_some_and(|it| Owner::of(&it) == Owner::Lefthook),
+            displaced_is_lefthook: displaced.is_some_and(|it| Owner::of(&it) == Owner::Lefthook),
             forwards,
         });
         if is_executable(place) && fs::read(place)? == text.as_bytes() {
@@ -153,7 +155,8 @@ impl Folder {
         for file in files_in(&self.aside()) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let place = self.path.join(&*name);
-            if self.displaced(&name).is_none() || is_copy(&file, &place) {
+            if self.displaced(&name).is_none() || is_copy(&file, &place) || self.is_disowned(&name)
+            {
                 fs::remove_file(&file)?;
             } else if Owner::of(&place) == Owner::Nobody {
                 fs::create_dir_all(&self.path)?;
@@ -190,6 +193,12 @@ impl Folder {
             file.display()
         ));
         Ok(())
+    }
+
+    /// Lefthook takes our file for its own, so it has meant to replace or remove the one we hold.
+    fn is_disowned(&self, hook: &str) -> bool {
+        self.our_files(hook).next().is_none()
+            && self.displaced(hook).is_some_and(|file| Owner::of(&file) == Owner::Lefthook)
     }
 
     fn displaced(&self, hook: &str) -> Option<PathBuf> {

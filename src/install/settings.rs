@@ -1,9 +1,10 @@
 //! Git's configuration: read from every scope, changed in the clone's own file alone.
 
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
 use anyhow::Result;
-use bstr::ByteSlice;
+use bstr::{BStr, BString, ByteSlice};
 use itertools::Itertools;
 
 use crate::repo::Repo;
@@ -17,19 +18,19 @@ pub struct Settings<'r> {
 struct Entry {
     scope: String,
     /// Git gives the first and the last part in lower case.
-    key: String,
+    key: BString,
     value: String,
 }
 
 impl<'r> Settings<'r> {
     pub fn read(repo: &'r Repo) -> Result<Self> {
         let listing = repo.git(["config", "--list", "--show-scope", "-z"]).run()?;
-        let listing = listing.to_str_lossy();
-        let entry = |(scope, setting): (&str, &str)| {
-            let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
-            Entry { scope: scope.into(), key: key.into(), value: value.into() }
+        let entry = |(scope, setting): (&[u8], &[u8])| {
+            let (key, value) = setting.split_once_str("\n").unwrap_or((setting, b"true"));
+            let [scope, value] = [scope, value].map(|text| text.to_str_lossy().into());
+            Entry { scope, key: key.into(), value }
         };
-        Ok(Self { repo, entries: listing.split('\0').tuples().map(entry).collect() })
+        Ok(Self { repo, entries: listing.split_str("\0").tuples().map(entry).collect() })
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -58,8 +59,8 @@ impl<'r> Settings<'r> {
 
     /// Removes the sections whose names start so. Returns whether there were any.
     pub fn remove_sections(&self, start: &str) -> Result<bool> {
-        let keys = self.in_scope("local").filter(|(key, _)| key.starts_with(start));
-        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once('.')?.0));
+        let keys = self.in_scope("local").filter(|(key, _)| key.starts_with_str(start));
+        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once_str(".")?.0.as_bstr()));
         self.change_each("--remove-section", sections)
     }
 
@@ -71,17 +72,19 @@ impl<'r> Settings<'r> {
         self.change_each("--unset-all", settings.map(|(key, _)| key))
     }
 
-    fn change_each<'n>(&self, action: &str, names: impl Iterator<Item = &'n str>) -> Result<bool> {
-        names.unique().try_fold(false, |_, name| self.change([action, name]).map(|()| true))
+    fn change_each<'n>(&self, action: &str, names: impl Iterator<Item = &'n BStr>) -> Result<bool> {
+        names.unique().try_fold(false, |_, name| {
+            self.change([action.as_ref(), OsStr::from_bytes(name)]).map(|()| true)
+        })
     }
 
     pub fn change<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<()> {
         self.repo.git(["config", "--local"]).args(args).run().map(drop)
     }
 
-    fn in_scope(&self, scope: &str) -> impl Iterator<Item = (&str, &str)> {
+    fn in_scope(&self, scope: &str) -> impl Iterator<Item = (&BStr, &str)> {
         let entries = self.entries.iter().filter(move |entry| entry.scope == scope);
-        entries.map(|entry| (entry.key.as_str(), entry.value.as_str()))
+        entries.map(|entry| (entry.key.as_bstr(), entry.value.as_str()))
     }
 }
 

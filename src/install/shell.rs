@@ -24,8 +24,8 @@ pub struct Script<'a> {
     pub name: &'a str,
     /// The hook that was in this file's place, by its path from this file's folder.
     pub displaced: Option<PathBuf>,
-    /// Whether the displaced hook may overwrite this file when it runs, as lefthook's does.
-    pub displaced_reinstalls_itself: bool,
+    /// Lefthook overwrites this file whenever it runs after a change to its configuration.
+    pub displaced_is_lefthook: bool,
     /// Whether to run the hook of the `core.hooksPath` that ours overrides.
     pub forwards: bool,
 }
@@ -115,9 +115,12 @@ impl Programs {
             r#"test -x "$hook" || return 0"#.to_owned(),
             r#""$hook" "$@""#.to_owned(),
         ];
-        if script.displaced_reinstalls_itself {
+        if script.displaced_is_lefthook {
             commands.extend([
                 "status=$?".to_owned(),
+                // Otherwise it renames this file to `HOOK.old`, and fails if that exists.
+                "# By the word LEFTHOOK, lefthook knows that it may overwrite this file."
+                    .to_owned(),
                 r#"{ read -r _; read -r marker; } <"$0""#.to_owned(),
                 format!(
                     r#"test "$marker" = {} || PATH={}:$PATH trueup install >/dev/null"#,

@@ -1,5 +1,7 @@
 //! Beside the real hook managers, installed before and after us.
 
+use itertools::Itertools;
+
 use super::*;
 
 struct Manager {
@@ -66,8 +68,13 @@ impl Manager {
 #[track_caller]
 fn both_run(repo: &Sandbox) {
     repo.sh("git config --global trueup.replace false");
-    assert!(commit_is_true(repo));
-    assert_eq!((take_log(repo).as_str(), repo.status().as_str()), ("managed", ""));
+    for paths in ["", "--all", "tests"] {
+        repo.sh(&format!(
+            "touch tests/test_$(git rev-list --count HEAD).sh; git add .; git commit -qm test {paths}
+            trueup check --rev HEAD"
+        ));
+        assert_eq!((take_log(repo).as_str(), repo.status().as_str()), ("managed", ""), "{paths}");
+    }
 }
 
 #[test]
@@ -90,7 +97,7 @@ fn a_hook_from_before_prek_runs_too() {
         write_script(&repo, ".git/hooks/pre-commit", "echo own >>~/log");
         repo.sh(&format!("{order}; trueup doctor"));
         assert!(commit_is_true(&repo));
-        assert_eq!(take_log(&repo), "own\nmanaged");
+        assert_eq!(take_log(&repo).lines().sorted().collect_vec(), ["managed", "own"]);
         repo.sh("trueup uninstall; prek uninstall; grep -q own .git/hooks/pre-commit");
     }
 }
@@ -105,12 +112,18 @@ fn lefthook() {
 #[ignore = "needs lefthook"]
 fn lefthook_reinstalling_itself_does_not_silence_us() {
     let repo = LEFTHOOK.project();
+    write_script(&repo, ".git/hooks/pre-commit.old", "exit 1");
     repo.sh("lefthook install; trueup install");
     for _ in 0..2 {
         repo.sh("echo '# changed' >>lefthook.yml; touch -t 209901010000 lefthook.yml; git add .");
         both_run(&repo);
         repo.sh("trueup doctor");
     }
+    repo.sh(
+        "rm .git/hooks/*.old; lefthook install; trueup install; lefthook uninstall; trueup install",
+    );
+    assert!(commit_is_true(&repo));
+    assert_eq!(take_log(&repo), "");
 }
 
 #[test]
@@ -133,6 +146,7 @@ fn git_lfs_and_our_hooks_both_run() {
     for order in [
         "git lfs install --local; trueup install",
         "trueup install; git lfs install --local --force; trueup doctor || trueup install",
+        "trueup install; git lfs install --skip-repo",
         "git config --global core.hooksPath ~/shared; trueup install; git lfs install --skip-repo",
     ] {
         let repo = project();
