@@ -128,8 +128,9 @@ fn keep_sorted(
         return;
     }
     // TOML's tables are sorted among themselves, since they must follow the plain keys.
-    let is_section =
-        |slot: &Slot| slot.node().is_some_and(|node| node.source.style == Style::Section);
+    let is_section = |slot: &Slot| {
+        slot.node().is_some_and(|node| node.source.style == Style::Section && !node.key.is_empty())
+    };
     for collate in COLLATIONS {
         let compare = |&a: &usize, &b: &usize| {
             let (a, b) = (&slots[a], &slots[b]);

@@ -4,68 +4,33 @@
 //! `a.b = 1` are each one entry with a key of two parts. Only an array of tables holds the
 //! headers that follow it.
 
+mod events;
 mod nest;
 
 use std::borrow::Cow;
-use std::iter::Peekable;
 use std::ops::Range;
 use std::sync::Arc;
-use std::vec;
 
 use toml_parser::decoder::{IntegerRadix, ScalarKind};
-use toml_parser::lexer::TokenKind;
-use toml_parser::parser::{Event, EventKind, RecursionGuard, parse_document};
-use toml_parser::{ParseError, Raw, Source as Input};
+use toml_parser::parser::{Event, EventKind};
+use toml_parser::{ParseError, Raw};
 
+use self::events::{Events, range};
 use super::layout::{self, Entry, next_token};
-use super::{Document, MAX_DEPTH, ReadError};
+use super::{Document, ReadError};
 use crate::merge::engine::{KEY_SEPARATOR, Style, Value};
-
-/// Tokens take many times the room of their text, so they are parsed some lines at a time.
-const BATCH: usize = 4096;
 
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     ReadError::check_size(text)?;
-    let (events, remarks) = parse(text)?;
-    let mut reader =
-        Reader { text, events: events.into_iter().peekable(), header: None, error: None };
-    let members = layout::children(text, 0..text.len(), reader.members(0, &[], true));
-    if let Some(error) = reader.error {
+    let mut reader = Reader { text, events: Events::new(text), header: None };
+    let members = reader.members(0, &[], true);
+    if let Some(error) = reader.events.error {
         return Err(explain(text, &error));
     }
-    let root = Entry::bare(Value::Map(Arc::new(members)), 0..text.len(), Style::Lines);
-    let root = root.into_node(text, 0..text.len());
+    let members = Value::Map(Arc::new(layout::children(text, 0..text.len(), members)));
+    let root = Entry::bare(members, 0..text.len(), Style::Lines).into_node(text, 0..text.len());
     let nested = nest::nest(text, &root)?;
-    Ok(Document { nested: Some(nested), ..Document::new(root, remarks) })
-}
-
-/// The events that carry data, and the comments.
-fn parse(text: &str) -> Result<(Vec<Event>, Vec<&str>), ReadError> {
-    let (mut events, mut remarks, mut error) = (Vec::new(), Vec::new(), None);
-    let mut keep = |event: Event| match event.kind() {
-        EventKind::Comment => remarks.push(&text[range(&event)]),
-        EventKind::Whitespace | EventKind::Newline | EventKind::ValueSep | EventKind::KeySep => {}
-        _ => events.push(event),
-    };
-    let mut receiver = RecursionGuard::new(&mut keep, MAX_DEPTH as u32);
-    let (mut batch, mut open_brackets) = (Vec::new(), 0_isize);
-    for token in Input::new(text).lex() {
-        batch.push(token);
-        let ends_batch = match token.kind() {
-            TokenKind::Newline => open_brackets == 0 && batch.len() >= BATCH,
-            kind => kind == TokenKind::Eof,
-        };
-        open_brackets += match token.kind() {
-            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => 1,
-            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => -1,
-            _ => 0,
-        };
-        if ends_batch {
-            parse_document(&batch, &mut receiver, &mut error);
-            batch.clear();
-        }
-    }
-    error.map_or(Ok((events, remarks)), |error| Err(explain(text, &error)))
+    Ok(Document { nested: Some(nested), ..Document::new(root, reader.events.comments) })
 }
 
 fn explain(text: &str, error: &ParseError) -> ReadError {
@@ -81,10 +46,6 @@ fn digits(number: &str) -> Cow<'_, str> {
     if number.contains('_') { number.replace('_', "").into() } else { number.into() }
 }
 
-fn range(event: &Event) -> Range<usize> {
-    event.span().start()..event.span().end()
-}
-
 type Key<'a> = Vec<Cow<'a, str>>;
 
 struct Header<'a> {
@@ -95,11 +56,9 @@ struct Header<'a> {
 
 struct Reader<'a> {
     text: &'a str,
-    events: Peekable<vec::IntoIter<Event>>,
+    events: Events<'a>,
     /// A header that has been read, and whose owner is yet to be found.
     header: Option<Header<'a>>,
-    /// The first key or scalar that is malformed.
-    error: Option<ParseError>,
 }
 
 impl<'a> Reader<'a> {
@@ -113,7 +72,7 @@ impl<'a> Reader<'a> {
 
     fn key_part(&mut self) -> Option<Cow<'a, str>> {
         let (event, mut part) = (self.next_if(EventKind::SimpleKey)?, Cow::Borrowed(""));
-        self.raw(&event).decode_key(&mut part, &mut self.error);
+        self.raw(&event).decode_key(&mut part, &mut self.events.error);
         Some(part)
     }
 
@@ -214,7 +173,7 @@ impl<'a> Reader<'a> {
     /// Integers are numbers. Floats keep their spelling, since TOML tells `1.0` from `1`.
     fn scalar(&mut self, event: &Event) -> Value<'a> {
         let (raw, mut decoded) = (self.raw(event), Cow::Borrowed(""));
-        match raw.decode_scalar(&mut decoded, &mut self.error) {
+        match raw.decode_scalar(&mut decoded, &mut self.events.error) {
             ScalarKind::String => Value::String(decoded),
             ScalarKind::Boolean(value) => Value::Bool(value),
             ScalarKind::Integer(IntegerRadix::Dec) => Value::Number(digits(raw.as_str())),
