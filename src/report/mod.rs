@@ -81,10 +81,14 @@ fn diff(repo: &Repo, change: &Change) -> Result<String> {
     let new = repo.blob(change.new)?;
     let path = printable(&change.path);
     let old_name = if old.is_some() { format!("a/{path}") } else { "/dev/null".into() };
-    let (old, new) = (old.as_deref().unwrap_or_default().to_str_lossy(), new.to_str_lossy());
+    Ok(unified_diff(old.as_deref().unwrap_or_default(), &new, &old_name, &format!("b/{path}")))
+}
+
+pub fn unified_diff(old: &[u8], new: &[u8], old_name: &str, new_name: &str) -> String {
+    let (old, new) = (old.to_str_lossy(), new.to_str_lossy());
     let lines =
         TextDiff::configure().algorithm(similar::Algorithm::Histogram).diff_lines(&*old, &*new);
-    Ok(lines.unified_diff().header(&old_name, &format!("b/{path}")).to_string())
+    lines.unified_diff().header(old_name, new_name).to_string()
 }
 
 /// Where a finding is, for a message: nothing for the index.

@@ -22,7 +22,11 @@ pub fn warn_of_edits(paths: &[&BStr]) {
 
 fn stale(stale: &Stale) -> String {
     let heading = format!("{} is stale{}", printable(&stale.path), in_commit(&stale.commit));
-    let lines = stale.diff.split_terminator('\n').map(|line| {
+    format!("{}\n{}", paint(BOLD, heading), coloured_diff(&stale.diff))
+}
+
+pub fn coloured_diff(diff: &str) -> String {
+    let lines = diff.split_terminator('\n').map(|line| {
         let style = match line.as_bytes().first() {
             Some(b'+') => GOOD,
             Some(b'-') => BAD,
@@ -31,7 +35,7 @@ fn stale(stale: &Stale) -> String {
         };
         paint(style, line) + "\n"
     });
-    format!("{}\n{}", paint(BOLD, heading), lines.collect::<String>())
+    lines.collect()
 }
 
 fn fault(fault: &Fault) -> String {
