@@ -78,8 +78,6 @@ impl Default for Context<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) const CONFIG_FILE: &'static str = config::FILE;
-
     /// A merge of `path` with git's default markers, no configuration and no hooks.
     pub fn new(path: impl AsRef<[u8]>) -> Self {
         Self {
