@@ -1,12 +1,87 @@
-use anyhow::{Result, bail};
+//! `trueup census`
 
-use super::Status;
+use std::path::PathBuf;
 
+use anyhow::{Context, Result};
+
+use super::{Status, staged_project};
+use crate::config::census::Census;
+use crate::derive::census::{Selector, capture};
+use crate::derive::{Feature, Project};
+use crate::repo::{Reach, Repo, Update};
+use crate::{report, terminal};
+
+/// Ask the census for its evidence, or add to it by watching the tests run
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  trueup census why src/app/cli.py
+  trueup census fanout
+  trueup census capture")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print, as JSON, the modules that the census adds to each group of the router
+    Fanout,
+    /// Run the tests, record the watched files that they open, and stage the record
+    Capture,
+    /// Show what consumes a path, and what a change to it selects
+    Why { path: PathBuf },
+}
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        bail!("this command is not built yet")
+        let repo = Repo::discover()?;
+        let project = staged_project(&repo, &[Feature::Census])?;
+        let settings = settings(&project)?;
+        match self.command {
+            Command::Fanout => fanout(&Selector::new(&project, settings)?, settings),
+            Command::Capture => capture(&project, settings),
+            Command::Why { path } => {
+                let path = repo.relative_path(&path)?;
+                if project.snapshot.get(&path).is_none() && project.snapshot.under(&path).len() == 0
+                {
+                    terminal::note(format_args!(
+                        "{path} is not tracked, so it is taken as deleted"
+                    ));
+                }
+                terminal::print(Selector::new(&project, settings)?.why(path)?)
+            }
+        }?;
+        Ok(Status::Fine)
     }
+}
+
+pub(super) fn settings<'p>(project: &'p Project) -> Result<&'p Census> {
+    project.config.census.as_ref().context("the census is not turned on")
+}
+
+fn fanout(selector: &Selector, settings: &Census) -> Result<()> {
+    if !selector.has_router() {
+        terminal::note(format_args!(
+            "the router {} is not tracked, so there are no groups",
+            settings.router
+        ));
+    }
+    terminal::print_json(&selector.fanout()?)
+}
+
+fn capture(project: &Project, settings: &Census) -> Result<()> {
+    let (repo, file) = (project.repo, &settings.runtime);
+    repo.working_path(file)?;
+    let id = repo.plan_blob(capture::run(project, settings)?)?;
+    // The run may have been long, and the index may have moved on.
+    let index = repo.index()?;
+    if index.get(file).is_some_and(|entry| entry.id == id)
+        && repo.root().join(file.as_str()).exists()
+    {
+        return terminal::print(format_args!("{file} is up to date\n"));
+    }
+    let update = [Update { path: file.as_str().into(), id, supersedes: Vec::new() }];
+    report::text::warn_of_edits(&repo.stage(&index, &update, Reach::WorkingTree)?);
+    terminal::print(format_args!("staged {file}\n"))
 }

@@ -25,8 +25,8 @@ pub struct Census {
     pub router: RepoPath,
     /// The file that `trueup census capture` writes, used when it is tracked.
     pub runtime: RepoPath,
-    /// The command that `trueup census capture` runs.
-    pub capture: Option<Vec<String>>,
+    /// The command that `trueup census capture` runs, with no shell.
+    pub capture: Option<Command>,
     /// Changed paths that need no test.
     pub ignore: Globs,
 }
@@ -45,5 +45,49 @@ impl Default for Census {
             capture: None,
             ignore: Globs::default(),
         }
+    }
+}
+
+/// A program and its arguments: a list, or a string that is split as a shell would split it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Typed")]
+pub struct Command {
+    pub program: String,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a command: a string, or a list of strings")]
+enum Typed {
+    Line(String),
+    Words(Vec<Word>),
+}
+
+/// YAML reads the `2` of `[pytest, -n, 2]` as a number.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Word {
+    Text(String),
+    Number(i64),
+    Truth(bool),
+}
+
+impl TryFrom<Typed> for Command {
+    type Error = &'static str;
+
+    fn try_from(typed: Typed) -> Result<Self, Self::Error> {
+        let text = |word| match word {
+            Word::Text(text) => text,
+            Word::Number(number) => number.to_string(),
+            Word::Truth(truth) => truth.to_string(),
+        };
+        let words = match typed {
+            Typed::Line(line) => {
+                shlex::split(&line).ok_or("a quote in the command is not closed")?
+            }
+            Typed::Words(words) => words.into_iter().map(text).collect(),
+        };
+        let (program, arguments) = words.split_first().ok_or("the command is empty")?;
+        Ok(Self { program: program.clone(), arguments: arguments.into() })
     }
 }

@@ -1,5 +1,7 @@
 //! What one test file is seen to consume.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use super::resolve::{Importable, Target, as_path, follow, locate};
@@ -15,6 +17,12 @@ pub enum Provenance {
     StaticImport,
     StaticLiteral,
     StaticRead,
+}
+
+impl fmt::Display for Provenance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 pub struct Evidence<'s> {
@@ -75,7 +83,7 @@ impl<'s> Evidence<'s> {
 }
 
 /// The file that a place reads, or the folder that it lists.
-pub fn read_target<'s>(snapshot: &'s Snapshot, place: &Place, file: &[u8]) -> Option<Target<'s>> {
+fn read_target<'s>(snapshot: &'s Snapshot, place: &Place, file: &[u8]) -> Option<Target<'s>> {
     let path = locate(place, file)?;
     match &place.usage {
         Usage::Read => Target::at(snapshot, &path).filter(|it| matches!(it, Target::File(_))),

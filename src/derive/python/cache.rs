@@ -73,6 +73,7 @@ fn extract_all(repo: &Repo, ids: Vec<ObjectId>) -> Result<Vec<(ObjectId, Vec<u8>
         1 => 1,
         wanted => wanted.min(thread::available_parallelism().map_or(1, NonZero::get)),
     };
+    repo.prefetch(ids.iter().copied());
     let progress =
         (ids.len() >= FILES_WORTH_A_BAR).then(|| terminal::progress("parsing Python", ids.len()));
     let next = AtomicUsize::new(0);

@@ -13,7 +13,7 @@ mod walk;
 use ruff_python_ast::Stmt;
 use serde::{Deserialize, Serialize};
 
-use super::parse::TooDeep;
+use super::parse::{self, TooDeep};
 pub use strings::clues;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct References<'a> {
     pub clues: Lines<'a>,
     /// The paths that can be worked out.
     pub places: Vec<Place>,
-    /// Modules that are imported by a call. A final `/*` stands for each module of a package.
+    /// Modules that a call or a program in a string imports. A final `/*` stands for each module of a package.
     pub loads: Lines<'a>,
     /// Whether it runs modules as programs, as `python -m` does.
     pub runs_modules: bool,
@@ -105,8 +105,22 @@ pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, TooDeep> {
         }
     }
     seen.starred.iter().for_each(|package| push_line(&mut found.loads, &format!("{package}/*")));
+    for code in seen.strings.iter().map(|&(_, text)| text).filter(|text| may_be_code(text)) {
+        found.loads.push_str(&imports_in(code).unwrap_or_default());
+    }
     found.imports = seen.imports;
     Ok(found)
+}
+
+fn may_be_code(text: &str) -> bool {
+    text.len() > "from a import b".len() && text.contains(" import ")
+}
+
+/// The imports of a program in a string, such as one for `python -c`.
+fn imports_in(code: &str) -> Option<String> {
+    let is_indented = code.trim_start_matches(['\r', '\n']).starts_with([' ', '\t']);
+    let code = [if is_indented { "if True:\n" } else { "" }, code].concat();
+    parse::with_module(code.as_bytes(), |body, _| Ok(walk::Seen::in_module(body)?.imports)).ok()
 }
 
 fn push_line(lines: &mut String, line: &str) {

@@ -69,7 +69,7 @@ pub fn clues<'t>(text: &'t str, mut found: impl FnMut(&'t str)) -> bool {
             || shape & DOT != 0 && has_field && start == 0
             || shape & DOT != 0 && has_extension(word)
             || matches!(previous, "-m" | "import" | "from")
-            || start == 0 && byte == b':';
+            || start == 0 && (byte == b':' || text[at..].starts_with(" -"));
         if is_clue && !word.is_empty() && word.len() <= MAX_PATH_BYTES {
             found(word);
         }

@@ -1,1 +1,120 @@
+//! What each form of reference is taken for.
 
+use itertools::Itertools;
+
+use super::super::parse;
+use super::*;
+
+fn found(source: &str) -> Found {
+    parse::with_module(source.as_bytes(), find).unwrap()
+}
+
+fn list(lines: Lines) -> String {
+    lines.iter().join(" ")
+}
+
+/// Each place as its usage and its path, in which `@` is `__file__`.
+fn places(source: &str) -> String {
+    let shown = |place: &Place| {
+        format!("{:?} {}{}", place.usage, if place.from_file { "@" } else { "" }, place.path)
+    };
+    found(source).places.iter().map(shown).join(", ")
+}
+
+#[test]
+fn imports_count_at_any_depth() {
+    let source = "import a.b as x, c\ndef f():\n  try:\n    from d.e import g\n  finally:\n    from .. import h\nfrom .i import *";
+    let found = found(source);
+    assert_eq!(list(found.references().imports), "a/b c d/e d/e/g ./.. ./../h ./i");
+    assert_eq!(list(found.references().loads), "./i/*");
+}
+
+#[test]
+fn strings_are_sorted_by_what_they_could_name() {
+    let found =
+        found("f('a.b', 'x/' 'y z', 'Makefile', f'c.d', 'a b', 'a b.md', b'e.f', '1.2', 'a.b')");
+    let says = found.references();
+    assert_eq!(
+        [says.dotted, says.paths, says.words].map(list),
+        ["a.b c.d", "x/y z", "Makefile a b.md 1.2"]
+    );
+}
+
+#[test]
+fn paths_are_worked_out() {
+    let cases = [
+        ("open('a/b')", "Read a/b"),
+        ("io.open(file=os.path.join('a', 'b'))", "Read a/b"),
+        ("(Path('a') / 'b').read_text()", "Read a/b"),
+        ("pathlib.Path('a', 'b').open()", "Read a/b"),
+        ("from pathlib import Path as P\nP('a').joinpath('b').read_bytes()", "Read a/b"),
+        ("import os.path as osp\nopen(osp.join(osp.dirname(__file__), 'a'))", "Read @/../a"),
+        ("from os.path import join as j\nopen(j('a', os.pardir, 'b'))", "Read a/../b"),
+        ("open(str(Path(__file__).resolve().parents[1] / 'a'))", "Read @/../../a"),
+        ("Path(__file__).with_name('a').read_text()", "Read @/../a"),
+        ("open(f'{Path(__file__).parent}/a' + '.txt')", "Read @/../a.txt"),
+        ("Path('a').rglob('*.py')", "Listed(\"\") a"),
+        ("Path('a').glob('b/*/c')", "Listed(\"b\") a"),
+        ("os.walk('a')", "Listed(\"\") a"),
+        ("glob.glob('a/b/x*.yml')", "Listed(\"\") a/b"),
+        ("from glob import glob\nglob(f'a/*/{x}')", "Listed(\"\") a"),
+        ("run([Path('a') / 'b' / 'c.sh'])", "Named a/b/c.sh"),
+        ("(Path('a') / 'b' / name).read_text()", "Extended a/b"),
+        ("open(tmp_path / 'a')", ""),
+        ("open('/etc/a')", ""),
+        ("archive.open('a/b'); ', '.join('a')", ""),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(places(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_name_counts_if_it_is_bound_once_in_its_scope() {
+    let cases = [
+        ("def f(): open(p)\np: str = 'a'", "Read a"),
+        ("def f():\n  p = 'a'; open(p)\ndef g():\n  p = 'b'; open(p)", "Read a, Read b"),
+        ("p = 'a'\nclass C:\n  p = 'b'\n  def f(self): open(p)", "Read a"),
+        ("p = 'a'\np = 'b'\nopen(p)", ""),
+        ("p = 'a'\np += 'b'\nopen(p)", ""),
+        ("p = 'a'\nfor p in x: open(p)", ""),
+        ("p = 'a'\ndef f(p): open(p)", ""),
+        ("p = 'a'\ndef f():\n  global p\n  p = 'b'\nopen(p)", ""),
+        ("p = q\nq = p\nopen(p)", ""),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(places(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn names_that_double_at_each_step_are_given_up() {
+    let steps = (1..60).map(|at| format!("p{at} = p{0} + p{0}\n", at - 1)).join("");
+    assert!(!places(&format!("p0 = 'a'\n{steps}open(p59)")).contains("Read"));
+}
+
+#[test]
+fn the_strings_of_a_read_are_not_literals_too() {
+    let paths = |source| list(found(source).references().paths);
+    assert_eq!(paths("d = Path('a/b')\n(d / 'c').read_text()\nf('x/y')"), "x/y");
+    assert_eq!(paths("open('a/b'); f('a/b')"), "a/b");
+    assert_eq!(paths("d = Path('a/b')\n(d / 'c').read_text()\n(d / name).read_text()"), "a/b");
+}
+
+#[test]
+fn commands_and_dynamic_imports_leave_clues() {
+    let source = "\
+'''See other.module.name here.'''
+run(f'{python} -m tool && sh ci/run.sh')
+import_module(f'app.plugins.{name}')
+import_module('.sub', 'app')
+import_module(name, __package__)
+from app import codecs
+iter_modules(codecs.__path__)
+run([python, '-c', 'from app import a, b'])";
+    let found = found(source);
+    let says = found.references();
+    assert_eq!(list(says.clues), "tool ci/run.sh app.plugins. app a");
+    assert_eq!(list(says.loads), "app/./sub ./* app/codecs/* app app/a app/b");
+    assert!(says.runs_modules);
+}

@@ -1,0 +1,134 @@
+//! Building the graph from what each file says.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::resolve::{folders_above, is_python};
+use super::super::select::Selector;
+use super::entry_points::{self, EntryPoints};
+use super::index::{Index, Node};
+use super::mentions::{Mentions, Set, Use};
+use super::{Edge, Graph, Reason};
+use crate::derive::python::Facts;
+use crate::repo::Snapshot;
+
+/// A larger file is no script that a person wrote.
+const MAX_SCRIPT_BYTES: usize = 1 << 20;
+
+struct Builder<'s> {
+    selector: &'s Selector<'s>,
+    graph: Graph<'s>,
+    entry_points: EntryPoints,
+    hubs: FxHashMap<(Set, Reason), Node>,
+    /// The scripts that something uses, and those of them that have not been read yet.
+    scripts: FxHashSet<Node>,
+    unread: Vec<Node>,
+}
+
+impl<'s> Graph<'s> {
+    pub fn build(selector: &'s Selector, snapshot: &'s Snapshot) -> Result<Self> {
+        let index = Index::new(snapshot, selector.layout.settings);
+        let sources =
+            index.files.iter().zip(0..).filter(|(it, _)| it.is_file() && is_python(it.path));
+        let (ids, sources): (Vec<_>, Vec<Node>) = sources.map(|(it, node)| (it.id, node)).unzip();
+        let project_file = snapshot.get(entry_points::FILE).filter(|it| it.is_file());
+        let project_file = project_file.map(|it| selector.project.repo.blob(it.id)).transpose()?;
+        let uses = vec![Vec::new(); index.files.len()];
+        let mut builder = Builder {
+            selector,
+            graph: Graph { index, uses, runnable: Vec::new(), unparsed: Vec::new() },
+            entry_points: project_file.map(|bytes| EntryPoints::parse(&bytes)).unwrap_or_default(),
+            hubs: FxHashMap::default(),
+            scripts: FxHashSet::default(),
+            unread: Vec::new(),
+        };
+        for (node, facts) in sources.into_iter().zip(selector.cache.facts(&ids)?) {
+            builder.add_source(node, facts);
+        }
+        builder.add_links()?;
+        while let Some(script) = builder.unread.pop() {
+            builder.add_script(script)?;
+        }
+        Ok(builder.graph)
+    }
+}
+
+impl<'s> Builder<'s> {
+    fn mentions(&self, node: Node) -> Mentions<'_, 's> {
+        let is_test = self.selector.layout.is_test_file(self.graph.index.path(node));
+        let commands = if is_test || self.scripts.contains(&node) {
+            &self.entry_points.commands[..]
+        } else {
+            &[]
+        };
+        Mentions::new(&self.graph.index, node, commands)
+    }
+
+    fn add_source(&mut self, node: Node, facts: &Facts) {
+        let (layout, index) = (&self.selector.layout, &self.graph.index);
+        let path = index.path(node);
+        let mut uses = self.mentions(node).in_python(&facts.references);
+        let mut add = |reason, to: Node| uses.push((reason, Use::File(to)));
+        index.package_of(path).into_iter().for_each(|it| add(Reason::InPackage, it));
+        let opened = layout.runtime.opened_by(path).filter_map(|it| index.file(it.as_bytes()));
+        opened.for_each(|it| add(Reason::Opened, it));
+        if layout.is_runnable(path) {
+            let conftests = folders_above(path).map(|it| [it, b"/conftest.py"].concat());
+            let conftests = conftests.filter_map(|it| index.file(it.trim_start_with(|c| c == '/')));
+            conftests.for_each(|it| add(Reason::Conftest, it));
+            let plugins = self.entry_points.plugins.iter().flat_map(|it| index.module(it, path));
+            plugins.for_each(|it| add(Reason::Plugin, it));
+            self.graph.runnable.push(node);
+        }
+        self.graph.unparsed.extend(facts.syntax_error.as_ref().map(|_| node));
+        self.connect(node, uses);
+    }
+
+    /// A symbolic link stands for what it points to.
+    fn add_links(&mut self) -> Result<()> {
+        for node in self.graph.index.links().collect::<Vec<_>>() {
+            let target = self.selector.project.repo.blob(self.graph.index.files[node].id)?;
+            let uses = self.mentions(node).in_link(&target.to_str_lossy());
+            self.connect(node, uses);
+        }
+        Ok(())
+    }
+
+    fn add_script(&mut self, node: Node) -> Result<()> {
+        let id = self.graph.index.files[node].id;
+        let text = self.selector.project.repo.blob(id)?;
+        let first_line = text.lines().next().unwrap_or_default();
+        let uses = if text.len() > MAX_SCRIPT_BYTES {
+            Vec::new()
+        } else if first_line.starts_with(b"#!") && first_line.contains_str("python") {
+            self.mentions(node).in_python(&self.selector.cache.facts(&[id])?[0].references)
+        } else {
+            self.mentions(node).in_script(&text.to_str_lossy())
+        };
+        self.connect(node, uses);
+        Ok(())
+    }
+
+    fn connect(&mut self, from: Node, uses: Vec<(Reason, Use)>) {
+        self.graph.uses[from].reserve(uses.len());
+        for (reason, used) in uses {
+            let to = match used {
+                Use::File(node) => node,
+                Use::Set(set) => self.hub(set, reason),
+            };
+            if self.graph.index.is_script(to) && self.scripts.insert(to) {
+                self.unread.push(to);
+            }
+            self.graph.uses[from].push(Edge { to, reason });
+        }
+    }
+
+    fn hub(&mut self, set: Set, reason: Reason) -> Node {
+        let Graph { index, uses, .. } = &mut self.graph;
+        *self.hubs.entry((set, reason)).or_insert_with_key(|(set, _)| {
+            uses.push(set.files(index).into_iter().map(|to| Edge { to, reason }).collect());
+            uses.len() - 1
+        })
+    }
+}

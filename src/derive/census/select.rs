@@ -1,0 +1,186 @@
+//! What must run after a change: modules, or test files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use bstr::{BString, ByteSlice};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::changes::Changes;
+use super::layout::{Layout, ModuleId};
+use super::reach::{Chain, Graph};
+use super::resolve::{Target, folders_above, is_python};
+use super::routing::Routing;
+use super::table::Table;
+use crate::config::census::Census;
+use crate::derive::{Project, python};
+
+/// Pytest reads these for every test, whoever else does.
+const TEST_SETTINGS: [&str; 7] = [
+    "pyproject.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "setup.cfg",
+    "tox.ini",
+];
+
+/// Answers questions about one project's census.
+pub struct Selector<'p> {
+    pub(super) project: &'p Project<'p>,
+    pub(super) layout: Layout<'p>,
+    pub(super) cache: python::Cache<'p>,
+}
+
+#[derive(Default)]
+pub struct Tests {
+    /// Each test file, with the evidence that leads from it to the change, if there is any.
+    pub selected: BTreeMap<BString, Option<Chain>>,
+    /// A changed path that could matter to any test, so that all are selected.
+    pub unexplained: Option<BString>,
+}
+
+impl<'p> Selector<'p> {
+    pub fn new(project: &'p Project, settings: &'p Census) -> Result<Self> {
+        Ok(Self {
+            project,
+            layout: Layout::load(project, settings)?,
+            cache: python::Cache::new(project.repo),
+        })
+    }
+
+    /// For each group that is not a source group, the modules that the census adds to it.
+    pub fn fanout(&self) -> Result<BTreeMap<&str, Vec<&str>>> {
+        let snapshot = &self.project.snapshot;
+        let Some(routing) = Routing::new(&self.layout, snapshot) else {
+            return Ok(BTreeMap::new());
+        };
+        let fanout = routing.fanout(&Table::take(&self.layout, snapshot, &self.cache)?);
+        Ok(fanout.into_iter().map(|(group, modules)| (group, self.names(modules))).collect())
+    }
+
+    pub fn has_router(&self) -> bool {
+        self.layout.groups.is_some()
+    }
+
+    /// In order.
+    pub fn modules(&self, changes: &Changes) -> Result<Vec<&str>> {
+        let (layout, now) = (&self.layout, &self.project.snapshot);
+        let views = changes.views(now);
+        let tables = views.iter().map(|(snapshot, _)| Table::take(layout, snapshot, &self.cache));
+        let tables = tables.collect::<Result<Vec<_>>>()?;
+        let consumers: Vec<_> = tables.iter().map(Consumers::new).collect();
+        let routing = Routing::new(layout, now);
+        let fanouts: Vec<_> =
+            routing.iter().flat_map(|it| tables.iter().map(|table| it.fanout(table))).collect();
+
+        let mut selected = BTreeSet::new();
+        for changed in &changes.paths {
+            let path = changed.path.as_bytes();
+            // Only a path that is gone is looked up in the earlier trees.
+            let trees = if now.get(path).is_some() { 1 } else { tables.len() };
+            let mut claims: Vec<_> = consumers[..trees].iter().flat_map(|it| it.of(path)).collect();
+            let selects_all = if let Some(routing) = &routing {
+                let route = routing.route(path, changed.kind);
+                let fanned = |group| fanouts[..trees].iter().filter_map(move |it| it.get(group));
+                selected.extend(
+                    route.fanning_out.iter().flat_map(fanned).flatten().chain(&route.modules),
+                );
+                route.is_stray_source && !(claims.is_empty() && self.is_own_output(path))
+            } else {
+                let modules = layout.modules.iter().enumerate();
+                claims.extend(modules.filter(|(_, it)| it.roots.is_match(path)).map(|(id, _)| id));
+                claims.extend(layout.owners(path));
+                selected.extend(&claims);
+                claims.is_empty() && !self.is_ignored(path)
+            };
+            if selects_all {
+                return Ok(self.names(0..layout.modules.len()));
+            }
+        }
+        Ok(self.names(selected))
+    }
+
+    pub fn tests(&self, changes: &Changes) -> Result<Tests> {
+        let now = &self.project.snapshot;
+        let runnable = self.layout.test_files(now).into_iter().map(|file| file.path);
+        let runnable: FxHashSet<_> =
+            runnable.filter(|path| self.layout.is_runnable(path)).collect();
+        let (mut tests, mut consumed) = (Tests::default(), FxHashSet::default());
+        for (at, (snapshot, paths)) in changes.views(now).into_iter().enumerate() {
+            let graph = Graph::build(self, snapshot)?;
+            let is_now = at == 0;
+            for (test, chain) in graph.leading_to(&paths, is_now, |path| runnable.contains(path)) {
+                tests.selected.entry(test.into()).or_insert(Some(chain));
+            }
+            consumed.extend(graph.surely_consumed(paths));
+        }
+        let is_explained = |path: &[u8]| {
+            let is_setting = TEST_SETTINGS.iter().any(|name| name.as_bytes() == path);
+            is_python(path) || self.is_ignored(path) || consumed.contains(path) && !is_setting
+        };
+        tests.unexplained =
+            changes.paths.iter().map(|it| &it.path).find(|path| !is_explained(path)).cloned();
+        for &test in runnable.iter().filter(|_| tests.unexplained.is_some()) {
+            tests.selected.entry(test.into()).or_insert(None);
+        }
+        Ok(tests)
+    }
+
+    /// The test files of a module that may be run.
+    pub fn tests_by_module(&self) -> BTreeMap<&str, Vec<BString>> {
+        let mut tests = BTreeMap::<_, Vec<_>>::new();
+        for file in self.layout.test_files(&self.project.snapshot) {
+            let owners = self.names(self.layout.owners(file.path));
+            for module in owners.into_iter().filter(|_| self.layout.is_runnable(file.path)) {
+                tests.entry(module).or_default().push(file.path.into());
+            }
+        }
+        tests
+    }
+
+    /// An empty answer must mean that nothing needs to run, and never that the tests were not found.
+    pub fn ensure_there_are_tests(&self) -> Result<()> {
+        let tests = &self.layout.settings.tests;
+        if self.layout.modules.is_empty()
+            && self.layout.test_files(&self.project.snapshot).is_empty()
+        {
+            bail!(
+                "nothing is tracked under {tests}; set `census.tests` in {} to the folder of the tests",
+                crate::config::FILE
+            );
+        }
+        Ok(())
+    }
+
+    fn is_ignored(&self, path: &[u8]) -> bool {
+        self.layout.settings.ignore.is_match(path) || self.is_own_output(path)
+    }
+
+    fn is_own_output(&self, path: &[u8]) -> bool {
+        self.project.config.is_derived(path) || self.layout.settings.runtime.as_bytes() == path
+    }
+
+    fn names(&self, modules: impl IntoIterator<Item = ModuleId>) -> Vec<&str> {
+        modules.into_iter().map(|id| self.layout.modules[id].name.as_str()).collect()
+    }
+}
+
+/// The census turned round: the modules that consume each path.
+struct Consumers<'s>(FxHashMap<Target<'s>, Vec<ModuleId>>);
+
+impl<'s> Consumers<'s> {
+    fn new(table: &Table<'s>) -> Self {
+        let mut consumers = FxHashMap::<_, Vec<_>>::default();
+        table
+            .entries()
+            .for_each(|(module, it)| consumers.entry(it.target).or_default().push(module));
+        Self(consumers)
+    }
+
+    fn of(&'s self, path: &'s [u8]) -> impl Iterator<Item = ModuleId> {
+        let targets = folders_above(path).map(Target::Folder).chain([Target::File(path)]);
+        targets.filter_map(|target| self.0.get(&target)).flatten().copied()
+    }
+}
