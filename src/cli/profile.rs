@@ -42,7 +42,9 @@ impl Args {
             let id = printable(id);
             match catalog.by_id.keys().map(printable).join(", ").as_str() {
                 "" => {
-                    bail!("no profile has the id `{id}`: none is tracked; check `profiles.include`")
+                    bail!(
+                        "no profile has the id `{id}`: no valid one is tracked; check `profiles.include`"
+                    )
                 }
                 known => bail!("no profile has the id `{id}`; the known ids are: {known}"),
             }

@@ -40,7 +40,7 @@ impl<'a> Catalog<'a> {
             let bytes = reader.blob(file.id)?;
             match yaml::parse(file.path, bytes) {
                 Ok(data) => catalog.add(file.path, bytes, data),
-                Err(error) => catalog.unreadable.push(parse_fault(file.path, &error)),
+                Err(error) => catalog.unreadable.push(parse_fault(file.path, error.downcast()?)),
             }
         }
         Ok(catalog)
@@ -84,9 +84,9 @@ fn name(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.trim().is_empty()).map(String::from)
 }
 
-fn parse_fault(path: &BStr, error: &anyhow::Error) -> Fault {
-    let message = "this profile does not parse".into();
-    Fault { path: path.into(), message, remedy: error.to_string(), ..Fault::default() }
+fn parse_fault(path: &BStr, yaml::Error { line, cause, remedy, .. }: yaml::Error) -> Fault {
+    let message = format!("this profile does not parse: {cause}");
+    Fault { path: path.into(), line, message, source: None, remedy }
 }
 
 /// The number and text of the line that starts with a key. It is only for display.

@@ -1,5 +1,7 @@
 //! Draining the allowlist on parallel branches.
 
+use trueup::merge::{Context, Driver};
+
 use super::*;
 
 const JOINS: [&str; 2] = ["git merge -q --no-edit main", "git rebase -q main"];
@@ -68,4 +70,29 @@ fn a_new_row_follows_a_rename_on_the_other_branch() {
         repo.commit(&[(TEST, &(tests("BCDE", "F") + &function("three", "G"))), (S1, &rows(TEST))]);
     };
     joined(rename, swap, &rows("tests/test_b.py"));
+}
+
+#[test]
+fn whatever_two_sides_drain_merges_to_the_lower_counts() {
+    let (driver, mut random) = (Driver::named("allowlist").unwrap(), fastrand::Rng::with_seed(3));
+    for _ in 0..300 {
+        let size = random.usize(1..6);
+        let leads: Vec<_> = (0..size)
+            .map(|at| [String::new(), format!("  # Note {at}.\n")][random.usize(..2)].clone())
+            .collect();
+        let [ours, theirs] =
+            [(); 2].map(|()| (0..size).map(|_| random.usize(..4)).collect::<Vec<_>>());
+        let text = |count: &dyn Fn(usize) -> usize| {
+            let entry = |at: usize| match count(at) {
+                0 => leads[at].clone(),
+                count => leads[at].clone() + &row(TEST, &format!("f{at}"), count),
+            };
+            let text = shard(&(0..size).map(entry).collect::<Vec<_>>());
+            if text.contains("file:") { text } else { text.replace("rows:", "rows: []") }
+        };
+        let [base, a, b] = [text(&|_| 3), text(&|at| ours[at]), text(&|at| theirs[at])];
+        let merged = driver.merge(base.as_bytes(), a.as_bytes(), b.as_bytes(), &Context::default());
+        let merged = merged.unwrap_or_else(|error| panic!("{a}{b}{}", error.reason)).merged;
+        assert_eq!(String::from_utf8(merged).unwrap(), text(&|at| ours[at].min(theirs[at])));
+    }
 }

@@ -105,3 +105,30 @@ fn nothing_shrinks_while_a_file_is_in_conflict() {
     assert_contains(&repo.fails(1, "trueup write; trueup check"), "still in conflict");
     assert_eq!(repo.read(S1), rows_in(TEST, 5, 1));
 }
+
+#[test]
+fn renames_are_followed_in_every_kind_of_repository() {
+    for (options, setup) in [
+        ("--object-format=sha256", "true"),
+        ("", "git config core.splitIndex true && git update-index --split-index"),
+        ("", "git config core.autocrlf true && rm -r tests && git checkout -q ."),
+        ("", "git sparse-checkout set --sparse-index tests/unit"),
+        ("", "git worktree add -q ../other && cd ../other"),
+    ] {
+        let repo = Sandbox::init("repo", options);
+        repo.commit(&[
+            (".trueup.yml", "isolation:"),
+            (TEST, &tests("AB", "C")),
+            (S1, &rows_in(TEST, 2, 1)),
+        ]);
+        repo.sh(&format!(
+            "trueup install && {setup}\ngit mv {TEST} 'tests/a [1].py' && git commit -qm moved"
+        ));
+        let branch = if setup.contains("worktree") { "other" } else { "main" };
+        assert_eq!(
+            repo.sh(&format!("git show {branch}:{S1}")) + "\n",
+            rows_in("\"tests/a [1].py\"", 2, 1),
+            "{setup}"
+        );
+    }
+}

@@ -6,14 +6,13 @@ use anyhow::Result;
 use clap::{Subcommand, value_parser};
 
 use super::profile::show_faults;
+use super::write::stage_and_tell;
 use super::{Status, staged_project};
 use crate::config::isolation::Isolation;
 use crate::derive::isolation::{Gate, Scan};
 use crate::derive::{Feature, Findings, Project, python};
-use crate::repo::{Reach, Repo, Update};
-use crate::report;
+use crate::repo::{Repo, Update};
 use crate::terminal;
-use crate::text::printable;
 
 /// Find tests that change process-wide state by hand, and manage their allowlist
 #[derive(clap::Args)]
@@ -84,10 +83,6 @@ fn stage(project: &Project, Findings { files, faults }: Findings, if_idle: &str)
             supersedes: Vec::new(),
         });
     }
-    let edited = project.repo.stage(&project.snapshot, &updates, Reach::WorkingTree)?;
-    for update in &updates {
-        terminal::print(format_args!("staged {}\n", printable(&update.path)))?;
-    }
-    report::text::warn_of_edits(&edited);
+    stage_and_tell(project, &updates)?;
     Ok(show_faults(Feature::Isolation, faults))
 }

@@ -123,7 +123,7 @@ impl Shard {
         };
         self.edited_text().filter(says_what_it_should).with_context(|| {
             format!(
-                "{}: cannot update one row without changing another; replace the YAML aliases in it by their values",
+                "{}: cannot update this shard in place; write out its YAML aliases, and end its lines with LF or CRLF",
                 printable(&self.path)
             )
         })

@@ -1,108 +1,37 @@
 //! What the names of one file can stand for.
 //!
-//! Scopes and order are ignored: a name that is an alias anywhere in the file is one everywhere.
+//! Order is ignored, and an alias made anywhere holds in the whole file, except in a function that
+//! has a variable of that name for something else.
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Kind;
-
-/// An object through which process-wide state is changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Object {
-    Os,
-    Sys,
-    /// `os.environ`, `sys.path`, `sys.modules` or `sys.argv`.
-    State(Kind),
-    /// A function that changes the state when it is called.
-    Setter(Kind),
-}
-
-const MODULES: [(&str, Object); 2] = [("os", Object::Os), ("sys", Object::Sys)];
-
-impl Object {
-    fn module(name: &str) -> Option<Self> {
-        MODULES.into_iter().find(|(known, _)| *known == name).map(|(_, module)| module)
-    }
-
-    fn members(self) -> &'static [(&'static str, Self)] {
-        match self {
-            Self::Os => &[
-                ("environ", Self::State(Kind::Environ)),
-                ("chdir", Self::Setter(Kind::Cwd)),
-                ("fchdir", Self::Setter(Kind::Cwd)),
-                ("putenv", Self::Setter(Kind::Environ)),
-                ("unsetenv", Self::Setter(Kind::Environ)),
-            ],
-            Self::Sys => &[
-                ("path", Self::State(Kind::Path)),
-                ("modules", Self::State(Kind::Modules)),
-                ("argv", Self::State(Kind::Argv)),
-            ],
-            Self::State(_) | Self::Setter(_) => &[],
-        }
-    }
-
-    pub fn member(self, name: &str) -> Option<Self> {
-        match self {
-            Self::State(kind) => {
-                mutating_methods(kind).contains(&name).then_some(Self::Setter(kind))
-            }
-            _ => self.members().iter().find(|(known, _)| *known == name).map(|&(_, found)| found),
-        }
-    }
-}
-
-fn mutating_methods(kind: Kind) -> &'static [&'static str] {
-    const MAPPING: &[&str] = &[
-        "update",
-        "pop",
-        "setdefault",
-        "clear",
-        "popitem",
-        "__setitem__",
-        "__delitem__",
-        "__ior__",
-    ];
-    const LIST: &[&str] = &[
-        "insert",
-        "append",
-        "extend",
-        "remove",
-        "pop",
-        "clear",
-        "reverse",
-        "sort",
-        "__setitem__",
-        "__delitem__",
-        "__iadd__",
-    ];
-    match kind {
-        Kind::Environ | Kind::Modules => MAPPING,
-        Kind::Path | Kind::Argv => LIST,
-        Kind::Cwd => &[],
-    }
-}
+use super::locals::{Locals, Variable, body_start};
+use super::objects::{MODULES, Object};
 
 pub type Objects = SmallVec<[Object; 2]>;
 
 #[derive(Default)]
 pub struct Aliases<'a> {
-    objects: FxHashMap<&'a str, Objects>,
-    /// Assignments of a dotted name to a name, by the first part of the dotted name.
-    assignments: FxHashMap<&'a str, Vec<(&'a str, &'a Expr)>>,
+    locals: Locals<'a>,
+    objects: FxHashMap<Variable<'a>, Objects>,
+    /// Assignments of a dotted name to a variable, by the first part of the dotted name.
+    assignments: FxHashMap<Variable<'a>, Vec<(Variable<'a>, &'a Expr)>>,
+    /// The variables that have gained a meaning which their assignments have yet to pass on.
+    changed: Vec<Variable<'a>>,
     /// How often each name is bound, and the string that it was last bound to.
     strings: FxHashMap<&'a str, (usize, Option<&'a str>)>,
 }
 
 impl<'a> Aliases<'a> {
     pub fn of(body: &'a [Stmt]) -> Self {
-        let mut aliases = Self::default();
+        let mut aliases = Self { locals: Locals::of(body), ..Self::default() };
         // Without an import of their own, these may come from `from helpers import *`.
         for (name, module) in MODULES {
-            aliases.bind(name, module);
+            aliases.bind((name, None), module);
         }
         aliases.visit_body(body);
         aliases.follow_assignments();
@@ -110,16 +39,16 @@ impl<'a> Aliases<'a> {
     }
 
     /// What an expression may stand for.
-    pub fn objects(&self, expr: &Expr) -> Objects {
+    pub fn objects(&self, expr: &'a Expr) -> Objects {
         match expr {
-            Expr::Name(name) => self.objects.get(name.id.as_str()).cloned().unwrap_or_default(),
+            Expr::Name(name) => self.objects.get(&self.variable(name)).cloned().unwrap_or_default(),
             Expr::Attribute(access) => self.members(&access.value, &access.attr),
             Expr::Named(walrus) => self.objects(&walrus.value),
             _ => Objects::new(),
         }
     }
 
-    pub fn members(&self, owner: &Expr, name: &str) -> Objects {
+    pub fn members(&self, owner: &'a Expr, name: &str) -> Objects {
         self.objects(owner).into_iter().filter_map(|owner| owner.member(name)).collect()
     }
 
@@ -132,12 +61,23 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// Whether that is news.
-    fn bind(&mut self, name: &'a str, object: Object) -> bool {
-        let known = self.objects.entry(name).or_default();
-        let is_new = !known.contains(&object);
-        known.extend(is_new.then_some(object));
-        is_new
+    fn variable(&self, name: &'a ast::ExprName) -> Variable<'a> {
+        self.variable_at(&name.id, name.start())
+    }
+
+    /// A local `os` or `sys` is most likely the module, fetched in some other way.
+    fn variable_at(&self, name: &'a str, at: TextSize) -> Variable<'a> {
+        if Object::module(name).is_some() { (name, None) } else { self.locals.variable(name, at) }
+    }
+
+    fn bind(&mut self, variable: Variable<'a>, object: Object) {
+        for variable in [variable, (variable.0, None)] {
+            let known = self.objects.entry(variable).or_default();
+            if !known.contains(&object) {
+                known.push(object);
+                self.changed.push(variable);
+            }
+        }
     }
 
     fn import_from(&mut self, import: &'a ast::StmtImportFrom) {
@@ -146,7 +86,8 @@ impl<'a> Aliases<'a> {
         for alias in &import.names {
             for &(name, member) in module.members() {
                 if alias.name.as_str() == name || alias.name.as_str() == "*" {
-                    self.bind(alias.asname.as_ref().map_or(name, |it| it.as_str()), member);
+                    let name = alias.asname.as_ref().map_or(name, |it| it.as_str());
+                    self.bind(self.variable_at(name, alias.start()), member);
                 }
             }
         }
@@ -175,19 +116,34 @@ impl<'a> Aliases<'a> {
     }
 
     fn assign_object(&mut self, target: &'a Expr, value: &'a Expr) {
-        if let Some((name, source)) = target.as_name_expr().zip(first_name(value)) {
-            self.assignments.entry(source).or_default().push((&name.id, value));
+        if let Expr::Name(name) = target {
+            self.assign_variable(self.variable(name), value);
         }
     }
 
-    /// An assignment is looked at again only when the name that it reads gains a meaning.
+    fn assign_variable(&mut self, variable: Variable<'a>, value: &'a Expr) {
+        if let Some(source) = first_name(value) {
+            self.assignments.entry(self.variable(source)).or_default().push((variable, value));
+        }
+    }
+
+    fn assign_defaults(&mut self, function: &'a ast::StmtFunctionDef) {
+        for parameter in function.parameters.iter_non_variadic_params() {
+            if let Some(default) = parameter.default() {
+                self.assign_variable(
+                    self.variable_at(parameter.name(), body_start(function)),
+                    default,
+                );
+            }
+        }
+    }
+
     fn follow_assignments(&mut self) {
         let assignments = std::mem::take(&mut self.assignments);
-        let mut changed: Vec<&str> = self.objects.keys().copied().collect();
-        while let Some(source) = changed.pop() {
-            for &(name, value) in assignments.get(source).into_iter().flatten() {
+        while let Some(source) = self.changed.pop() {
+            for &(variable, value) in assignments.get(&source).into_iter().flatten() {
                 for object in self.objects(value) {
-                    changed.extend(self.bind(name, object).then_some(name));
+                    self.bind(variable, object);
                 }
             }
         }
@@ -202,9 +158,9 @@ fn elements(expr: &Expr) -> Option<&[Expr]> {
     }
 }
 
-fn first_name(expr: &Expr) -> Option<&str> {
+fn first_name(expr: &Expr) -> Option<&ast::ExprName> {
     match expr {
-        Expr::Name(name) => Some(&name.id),
+        Expr::Name(name) => Some(name),
         Expr::Attribute(access) => first_name(&access.value),
         Expr::Named(walrus) => first_name(&walrus.value),
         _ => None,
@@ -219,11 +175,12 @@ impl<'a> Visitor<'a> for Aliases<'a> {
                     if let Some((name, module)) =
                         alias.asname.as_ref().zip(Object::module(&alias.name))
                     {
-                        self.bind(name, module);
+                        self.bind(self.variable_at(name, alias.start()), module);
                     }
                 }
             }
             Stmt::ImportFrom(import) => self.import_from(import),
+            Stmt::FunctionDef(function) => self.assign_defaults(function),
             Stmt::Assign(assign) => {
                 assign.targets.iter().for_each(|target| self.assign(target, &assign.value));
             }

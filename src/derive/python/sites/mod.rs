@@ -1,6 +1,8 @@
 //! Sites: the places where a Python file changes process-wide state by hand.
 
 mod aliases;
+mod locals;
+mod objects;
 #[cfg(test)]
 mod tests;
 mod writes;

@@ -92,6 +92,29 @@ fn aliases_are_followed_through_the_whole_file() {
 }
 
 #[test]
+fn only_a_functions_own_variable_hides_an_alias() {
+    let in_file = |function| format!("def first():\n  env = os.environ\n{function}");
+    for hidden in [
+        "def f():\n  env = os.environ.copy()\n  env.clear()",
+        "def f(env):\n  def g(): env.clear()",
+        "def f():\n  for env in a:\n    other = env\n    other.clear()",
+    ] {
+        assert_kinds("", &[&in_file(hidden)]);
+    }
+    for seen in [
+        "def f():\n  env.clear()",
+        "def f(env=env):\n  env.clear()",
+        "def f():\n  env = {}\n  from os import environ as env\n  env.clear()",
+        "def f():\n  global env\n  env.clear()\n  env = {}",
+        "def f():\n  [env for env in a]\n  env.clear()",
+        "def f():\n  def g(env): pass\n  env |= a",
+        "def f():\n  os = load('os')\n  os.environ.clear()",
+    ] {
+        assert_kinds("os.environ", &[&in_file(seen)]);
+    }
+}
+
+#[test]
 fn reads_and_scoped_changes_are_no_sites() {
     assert_kinds(
         "",

@@ -5,7 +5,8 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::Kind;
-use super::aliases::{Aliases, Object, Objects};
+use super::aliases::{Aliases, Objects};
+use super::objects::Object;
 
 pub struct Write {
     pub offset: usize,
