@@ -9,6 +9,8 @@ use super::{ConflictStyle, Context, MergeError, Outcome, markers};
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
 const BINARY_PROBE: usize = 8000;
+/// The histogram diff of `git merge` takes quadratic time on a long file with many changes.
+const MOST_LINES_FOR_HISTOGRAM: usize = 20_000;
 
 /// The line merge as a driver body.
 pub fn merge(
@@ -78,7 +80,9 @@ fn run(
     }
     let mut input = InternedInput::default();
     let mut merged = Vec::with_capacity(ours.len().max(theirs.len()));
-    let merge = Merge::new(&mut input, ours, base, theirs, Algorithm::Histogram);
+    let is_long = memchr::memchr_iter(b'\n', base).count() > MOST_LINES_FOR_HISTOGRAM;
+    let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
+    let merge = Merge::new(&mut input, ours, base, theirs, algorithm);
     let resolution = merge.run(&mut merged, labels, conflict);
     Some((merged, resolution))
 }
