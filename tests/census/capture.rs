@@ -90,7 +90,7 @@ fn a_read_during_an_import_counts_for_every_importer() {
         ("src/app/table.py", "open('{}/{}.yml'.format('packs', 'one')).close()"),
         ("tests/test_a.py", "import app.table"),
         ("tests/test_b.py", "import app.table"),
-        ("tests/test_c.py", "import app.packs"),
+        ("tests/test_c.py", "import app.runner"),
     ];
     let sandbox = capturing("python3 tests/test_a.py", &files);
     capture(&sandbox);

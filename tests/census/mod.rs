@@ -2,6 +2,7 @@
 
 mod cache;
 mod capture;
+mod workflows;
 
 use serde_json::Value;
 

@@ -54,7 +54,7 @@ pub fn run(project: &Project, settings: &Census) -> Result<Vec<u8>> {
     let Observed { loaded, ran, opens } = observe(project, &layout, command)?;
     ensure!(
         !loaded.is_empty(),
-        "`{}` ran no tracked Python file under the audit hook, so nothing was changed; it must start Python 3.8 or later, without -I, -E or -S, and pass PYTHONPATH on",
+        "`{}` ran no tracked Python file under the audit hook, so nothing was changed; it must start Python 3.9 or later, without -I, -E or -S, and pass PYTHONPATH on",
         printable(&command.program)
     );
     ensure!(

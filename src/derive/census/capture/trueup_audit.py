@@ -75,7 +75,7 @@ def tracked(name: str, role: str) -> list[str]:
     return sorted(path for path in inside if role in ROLES.get(path, ""))
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def source_of(filename: str) -> str | None:
     return next(iter(tracked(filename, "p")), None)
 
