@@ -80,8 +80,7 @@ pub fn own_name<'t>(item: &'t Node<'t>) -> Name<'t> {
     field_of(item, identity_fields(item).next()?).map(Cow::Borrowed)
 }
 
-/// Whether two records say outright that they are different ones.
-pub fn named_differently(a: &Node, b: &Node) -> bool {
-    let differs = |field| Some(field_of(b, field)? != field_of(a, field)?);
-    identity_fields(a).find_map(differs).unwrap_or(false)
+/// Whether two records have the same identity, if they have an identity field in common.
+pub fn are_namesakes(a: &Node, b: &Node) -> Option<bool> {
+    identity_fields(a).find_map(|field| Some(field_of(b, field)? == field_of(a, field)?))
 }

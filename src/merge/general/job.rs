@@ -112,8 +112,9 @@ impl<'j> Job<'j> {
     fn compare(&self, document: &Document, merge: &Merge) -> Result<(), Vec<String>> {
         // Text that merges well can still mean something else: a TOML table may be spelled in
         // three ways, and its parts may lie far apart.
-        let of_data = (!document.is_laid_out_as_its_data())
-            .then(|| engine::merge(self.inputs.data(), &self.rules));
+        let mut documents = self.inputs.documents.as_ref().into_iter().flatten().chain([document]);
+        let is_layout_data = documents.all(Document::is_laid_out_as_its_data);
+        let of_data = (!is_layout_data).then(|| engine::merge(self.inputs.data(), &self.rules));
         let expected = of_data.as_ref().unwrap_or(merge);
         if !expected.conflicts.is_empty() {
             return Err(lines(&expected.conflicts));

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Slot, sequence};
-use crate::merge::engine::identity::named_differently;
+use crate::merge::engine::identity::are_namesakes;
 use crate::merge::engine::{Node, Side};
 
 /// The share of their scalars that two versions of one item have in common, at least.
@@ -111,11 +111,13 @@ impl<'t> Print<'t> {
     }
 
     fn likeness(&self, other: &Self) -> f32 {
-        let all = self.scalars.len() + other.scalars.len();
-        if all == 0 || named_differently(self.node, other.node) {
-            return 0.0;
+        let all = (self.scalars.len() + other.scalars.len()).max(1);
+        let shared = 2.0 * self.scalars.intersection(&other.scalars).count() as f32 / all as f32;
+        match are_namesakes(self.node, other.node) {
+            Some(true) => shared + ALIKE,
+            Some(false) => 0.0,
+            None => shared,
         }
-        2.0 * self.scalars.intersection(&other.scalars).count() as f32 / all as f32
     }
 }
 

@@ -30,7 +30,7 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     let members = Value::Map(Arc::new(layout::children(text, 0..text.len(), members)));
     let root = Entry::bare(members, 0..text.len(), Style::Lines).into_node(text, 0..text.len());
     let nested = nest::nest(text, &root)?;
-    Ok(Document { nested: Some(nested), ..Document::new(root, reader.events.comments) })
+    Ok(Document { nested, ..Document::new(root, reader.events.comments) })
 }
 
 fn explain(text: &str, error: &ParseError) -> ReadError {

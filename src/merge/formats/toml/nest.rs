@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -20,14 +21,22 @@ struct Member<'n, 'a> {
 
 struct TooDeep<'a>(&'a str);
 
-pub fn nest<'a>(text: &'a str, root: &Node<'a>) -> Result<Node<'a>, ReadError> {
-    value(root, 0)
-        .map_err(|TooDeep(at)| ReadError::too_deep(text, Source::range_in(text, at).start))
+/// `None` if the layout is already nested as the data is.
+pub fn nest<'a>(text: &'a str, root: &Node<'a>) -> Result<Option<Node<'a>>, ReadError> {
+    let nested = (!is_nested(root)).then(|| table(members(root), 0)).transpose();
+    nested.map_err(|TooDeep(at)| ReadError::too_deep(text, Source::range_in(text, at).start))
+}
+
+fn is_nested(node: &Node) -> bool {
+    let children = node.children().iter();
+    let arrays =
+        children.clone().filter(|child| child.is_list() && child.source.style == Style::Section);
+    arrays.map(|array| &array.key).all_unique()
+        && children.into_iter().all(|child| !child.key.contains(KEY_SEPARATOR) && is_nested(child))
 }
 
 fn value<'a>(node: &Node<'a>, depth: usize) -> Result<Node<'a>, TooDeep<'a>> {
-    let is_plain = |child: &Node| child.children().is_empty() && !child.key.contains(KEY_SEPARATOR);
-    if node.children().iter().all(is_plain) {
+    if is_nested(node) {
         Ok(node.clone())
     } else if node.is_map() {
         table(members(node), depth)

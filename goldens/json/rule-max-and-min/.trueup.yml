@@ -1,0 +1,6 @@
+merge:
+  - paths: ["*.json"]
+    rules:
+      /at: max
+      /v: max
+      /low: min

@@ -1,0 +1,5 @@
+merge:
+  - paths: ["*.json"]
+    rules:
+      /a: ours
+      /m: theirs

@@ -1,0 +1,4 @@
+merge:
+  - paths: ["*.json"]
+    rules:
+      /entries/*/verdict: {placeholder: [pending]}

@@ -1,0 +1,4 @@
+merge:
+  - paths: ["*.json"]
+    rules:
+      /*: {together: [closed_at, closed_by]}

@@ -1,0 +1,4 @@
+merge:
+  - paths: ["*.jsonl"]
+    rules:
+      /*/at: max

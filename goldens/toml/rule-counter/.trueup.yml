@@ -1,0 +1,4 @@
+merge:
+  - paths: ["*.toml"]
+    rules:
+      /stats/all/runs: counter
