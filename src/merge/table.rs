@@ -121,7 +121,7 @@ pub const DRIVERS: &[Driver] = &[
         name: "json",
         summary: "Merges JSON by key and item, keeping comments and layout",
         family: Family::General,
-        patterns: &["*.json", "*.jsonc"],
+        patterns: &["*.json", "*.jsonc", "composer.lock"],
         body: general::json,
     },
     Driver {
@@ -142,7 +142,7 @@ pub const DRIVERS: &[Driver] = &[
         name: "toml",
         summary: "Merges TOML by key and item, keeping comments and layout",
         family: Family::General,
-        patterns: &["*.toml", "Cargo.lock", "uv.lock"],
+        patterns: &["*.toml", "Cargo.lock", "uv.lock", "poetry.lock"],
         body: general::toml,
     },
     Driver {

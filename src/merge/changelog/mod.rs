@@ -6,7 +6,6 @@
 
 mod blocks;
 mod faults;
-mod framing;
 mod moves;
 mod order;
 mod outline;
@@ -18,12 +17,13 @@ mod writer;
 
 use itertools::Itertools;
 
-use self::framing::Framing;
 use self::moves::Moves;
 use self::outline::Outline;
 use self::versions::{Id, Versions};
 use super::engine::{self, Sides};
+use super::general::Envelope;
 use super::{Context, MergeError, Outcome, lines};
+use crate::text::without_bom;
 
 /// A larger file gets the line merge. The longest changelogs in use are a tenth of this.
 const MAX_BYTES: usize = 32 << 20;
@@ -47,7 +47,7 @@ pub fn merge(
             });
         }
     };
-    let texts = files.map(Framing::remove);
+    let (envelope, texts) = Envelope::open(files);
     let outlines = texts.as_ref().map(|text| Outline::parse(text));
     let outlines = outlines.as_ref();
     if let Some(outcome) =
@@ -55,13 +55,12 @@ pub fn merge(
     {
         return Ok(outcome);
     }
-    let framing = Framing::merge(files.map(Framing::of));
-    match merge_outlines(outlines, context) {
-        Ok(text) => Ok(Outcome::new(framing.restore(&text))),
+    match merge_outlines(outlines, envelope.newline, context) {
+        Ok(text) => Ok(Outcome::new(envelope.close(text))),
         Err(Failure { reasons, marked }) => {
             let reason = reasons.iter().unique().join("\n");
             Err(match marked {
-                Some(text) => MergeError { reason, marked: framing.terminated().restore(&text) },
+                Some(text) => MergeError { reason, marked: envelope.close_marked(text) },
                 None => lines::refuse(reason, base, ours, theirs, context),
             })
         }
@@ -70,8 +69,7 @@ pub fn merge(
 
 /// Whether two changelogs say the same under the same headings, in any order and layout.
 pub fn same_content(one: &str, another: &str) -> bool {
-    let texts = [one, another].map(Framing::remove);
-    let outlines = texts.each_ref().map(|text| Outline::parse(text));
+    let outlines = [one, another].map(Outline::parse);
     let [one, another] = outlines.each_ref().map(|outline| {
         let words = |at: usize| outline[at].text.split_whitespace().join(" ");
         (0..outline.blocks.len()).map(|at| (outline.location(at), words(at))).counts()
@@ -89,8 +87,7 @@ fn as_text(bytes: &[u8]) -> Result<&str, String> {
 
 /// Git's clean line merge stands unless it repeats or misplaces something.
 fn accept(by_line: Vec<u8>, outlines: Sides<&Outline>) -> Option<Outcome> {
-    let text = Framing::remove(str::from_utf8(&by_line).ok()?);
-    let merged = Outline::parse(&text);
+    let merged = Outline::parse(str::from_utf8(without_bom(&by_line)).ok()?);
     if !faults::new_repeats(&merged, outlines).is_empty() {
         return None;
     }
@@ -114,7 +111,11 @@ struct Failure {
     marked: Option<Vec<u8>>,
 }
 
-fn merge_outlines(outlines: Sides<&Outline>, context: &Context) -> Result<Vec<u8>, Failure> {
+fn merge_outlines(
+    outlines: Sides<&Outline>,
+    newline: &str,
+    context: &Context,
+) -> Result<Vec<u8>, Failure> {
     let versions = Versions::new(outlines);
     let moves = Moves::new(&versions);
     let trees = Sides::NAMES.map(|side| tree::build(&versions, &moves, side, Id::ROOT));
@@ -123,7 +124,7 @@ fn merge_outlines(outlines: Sides<&Outline>, context: &Context) -> Result<Vec<u8
     let mut reader = tree::Reader { versions: &versions, moves: &moves, conflicts: Vec::new() };
     let mut root = reader.read(&merge.root, Id::ROOT).pop().expect("every version has a root");
     order::arrange(&mut root, &versions, order::direction(outlines));
-    let text = writer::write(&root, &versions, context);
+    let text = writer::write(&root, &versions, newline, context);
     if !reader.conflicts.is_empty() {
         return Err(Failure { reasons: reader.conflicts, marked: Some(text) });
     }

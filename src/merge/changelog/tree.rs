@@ -21,21 +21,18 @@ pub fn rules() -> Rules<'static> {
 
 /// Space at the end of a line gives way to any other change.
 fn more_than_trailing_space(contest: &Contest) -> Option<Side> {
-    contest.values.ours.and(contest.values.theirs)?;
-    let lines = |node: &Node| -> Option<Vec<String>> {
-        Some(node.scalar_text()?.lines().map(|line| line.trim_end().into()).collect())
-    };
-    contest
-        .values
-        .try_map(|node| node.map_or(Ok(None), |node| lines(node).map(Some).ok_or(())))
-        .ok()?
-        .choose()
+    let texts = contest.values.map(|node| node?.scalar_text());
+    texts.ours.and(texts.theirs)?;
+    texts.map(|text| Some(text?.lines().map(str::trim_end).collect_vec())).choose()
 }
 
 pub fn build<'v>(versions: &Versions<'v>, moves: &Moves, side: Side, id: Id) -> Node<'v> {
     let block = versions.block(side, id).unwrap_or_else(|| versions.original(id));
+    // A heading that both sides added was only lent to the base, which must favour neither's text.
+    let is_new_on_both = !versions.has(side, id) && BRANCHES.iter().all(|&b| versions.has(b, id));
     // The engine merges a string by line, and takes a literal whole.
     let text = match block.kind {
+        _ if is_new_on_both => Value::Null,
         Kind::Prose => Value::String(block.text.into()),
         _ => Value::Literal(block.text.into()),
     };

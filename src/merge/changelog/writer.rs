@@ -10,9 +10,9 @@ use super::versions::{Id, Versions};
 use crate::merge::engine::Sides;
 use crate::merge::{Context, markers};
 
-pub fn write(root: &Placed, versions: &Versions, context: &Context) -> Vec<u8> {
+pub fn write(root: &Placed, versions: &Versions, newline: &str, context: &Context) -> Vec<u8> {
     let mut writer = Writer {
-        spacing: Spacing::new(versions),
+        spacing: Spacing::new(versions, newline),
         context,
         out: Vec::new(),
         last: Sides::NAMES.map(|_| Id::ROOT),
@@ -42,11 +42,15 @@ impl Writer<'_, '_> {
                 self.last = Sides::NAMES.map(|_| block.id);
             }
             Text::Contested(texts) => {
+                let mut gaps = self.last.map(|last| self.spacing.between(last, block.id));
+                if self.contested.is_none() && texts.ours.and(texts.theirs).is_some() {
+                    self.agreed(mem::take(&mut gaps), "");
+                }
                 let contested = self.contested.get_or_insert_default();
                 for (side, text) in Sides::NAMES.zip(texts) {
                     if let Some(text) = text {
-                        let last = mem::replace(&mut self.last[side], block.id);
-                        contested[side].extend([self.spacing.between(last, block.id), text]);
+                        self.last[side] = block.id;
+                        contested[side].extend([gaps[side], text]);
                     }
                 }
             }
@@ -63,7 +67,12 @@ impl Writer<'_, '_> {
                 gap = "";
             }
             let Sides { base, ours, theirs } = contested.as_ref().map(String::as_bytes);
-            markers::write_conflict(&mut self.out, [base, ours, theirs], "\n", self.context);
+            markers::write_conflict(
+                &mut self.out,
+                [base, ours, theirs],
+                self.spacing.newline,
+                self.context,
+            );
         }
         self.out.extend_from_slice(gap.as_bytes());
         self.out.extend_from_slice(text.as_bytes());
@@ -79,12 +88,13 @@ fn class(outline: &Outline, at: usize) -> Class {
 
 struct Spacing<'v> {
     versions: &'v Versions<'v>,
+    newline: &'v str,
     /// The first gap that the files have between two classes.
     precedents: FxHashMap<(Class, Class), &'v str>,
 }
 
 impl<'v> Spacing<'v> {
-    fn new(versions: &'v Versions<'v>) -> Self {
+    fn new(versions: &'v Versions<'v>, newline: &'v str) -> Self {
         let mut precedents = FxHashMap::default();
         for outline in [versions.outlines.ours, versions.outlines.theirs] {
             for at in 1..outline.blocks.len() {
@@ -92,7 +102,7 @@ impl<'v> Spacing<'v> {
                 precedents.entry(classes).or_insert(outline[at].gap);
             }
         }
-        Self { versions, precedents }
+        Self { versions, newline, precedents }
     }
 
     fn between(&self, above: Id, below: Id) -> &'v str {
@@ -120,9 +130,9 @@ impl<'v> Spacing<'v> {
         match (classes.0.map(|(kind, _)| kind), lower[below].kind) {
             (None, _) => "",
             (Some(Kind::Entry), Kind::Entry) | (Some(Kind::Link), Kind::Link) => gap.unwrap_or(""),
-            (Some(kind), _) if kind.is_heading() => gap.unwrap_or("\n"),
+            (Some(kind), _) if kind.is_heading() => gap.unwrap_or(self.newline),
             // Without a blank line, the one might continue the other.
-            _ => gap.filter(|gap| !gap.is_empty()).unwrap_or("\n"),
+            _ => gap.filter(|gap| !gap.is_empty()).unwrap_or(self.newline),
         }
     }
 }

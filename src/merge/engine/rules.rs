@@ -106,6 +106,12 @@ impl<'r> Rules<'r> {
         self
     }
 
+    /// These rules, and after them `others`.
+    pub fn then(mut self, others: Self) -> Self {
+        self.rules.extend(others.rules);
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
     }

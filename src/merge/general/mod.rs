@@ -12,7 +12,7 @@ mod remarks;
 mod splice;
 
 use self::declared::Declared;
-use self::envelope::Envelope;
+pub(super) use self::envelope::Envelope;
 use self::inputs::Inputs;
 use self::job::{Ending, Job};
 use super::engine::{Node, Rules, Sides, Versions};
@@ -65,7 +65,7 @@ pub(super) fn toml(base: &[u8], ours: &[u8], theirs: &[u8], context: &Context) -
 
 fn with_declared_rules(format: Format, files: Sides<&[u8]>, context: &Context) -> Merged {
     match Declared::load(context) {
-        Ok(declared) => merge(format, files, &declared, context),
+        Ok(declared) => super::lockfiles::merge(format, files, &declared, context),
         // A clean merge might break a rule that cannot be read.
         Err(error) => Err(refuse(error, files, context)),
     }
