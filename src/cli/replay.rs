@@ -1,12 +1,48 @@
-use anyhow::{Result, bail};
+//! `trueup replay`
+
+use anyhow::Result;
+use clap::ValueEnum;
 
 use super::Status;
+use crate::remerge::replay::{Replay, text};
+use crate::repo::Repo;
+use crate::terminal;
 
+/// Re-run past merges through the drivers and report what they would have done
+///
+/// Nothing in the repository changes, and trueup need not be installed in it.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  trueup replay                       Every merge in this branch's history
+  trueup replay v2.0..main --diff     Recent merges, with the differences
+  trueup replay --format json         Every file, for a script")]
+pub struct Args {
+    /// A revision, or a range such as A..B
+    #[arg(default_value = "HEAD")]
+    range: String,
+    /// Show how each result differs from the committed file
+    #[arg(long)]
+    diff: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        bail!("this command is not built yet")
+        let repo = Repo::discover()?;
+        let report = Replay { repo: &repo, with_diffs: self.diff }.run(&self.range)?;
+        match self.format {
+            Format::Text => terminal::print(text::render(&report, self.diff))?,
+            Format::Json => terminal::print_json(&report)?,
+        }
+        Ok(Status::Fine)
     }
 }

@@ -23,8 +23,10 @@ pub(crate) mod drivers;
 mod engine;
 mod formats;
 mod general;
+mod likeness;
 mod lockfiles;
 
 pub use context::{ConflictStyle, Context, Labels};
+pub(crate) use likeness::{file_kind, same_data};
 pub use outcome::{MergeError, Outcome};
 pub use table::{Body, DRIVERS, Driver, Family};
