@@ -128,19 +128,23 @@ fn indirect_ways_to_a_source_are_followed() {
 fn data_that_no_test_is_known_to_consume_selects_every_test() {
     let sandbox = project(&[
         (".trueup.yml", "census: {ignore: ['*.md']}"),
-        ("tests/test_a.py", "open('README.md'); open('tox.ini'); open('packs/named.yml')"),
-        ("tests/test_b.py", "load('named.yml'); load('guessed.yml')"),
-        ("tests/test_c.py", "os.listdir('packs/listed')"),
+        (
+            "tests/test_a.py",
+            "open('README.md'); open('tox.ini'); open('packs/named.yml'); open('etc/site.yml')",
+        ),
+        ("tests/test_b.py", "load('site.yml'); load('guessed.yml')"),
+        ("tests/test_c.py", "os.listdir('packs/listed'); Path('packs').rglob('*.py')"),
         ("tests/support.py", ""),
         ("setup.py", "open('VERSION')"),
     ]);
-    sandbox.sh("mkdir -p packs/listed; touch README.md NEWS.md tox.ini VERSION packs/{named,guessed,listed/x}.yml; git add -A");
+    sandbox.sh("mkdir -p etc packs/listed; touch etc/site.yml README.md NEWS.md tox.ini VERSION packs/{named,guessed,listed/x}.yml; git add -A");
     assert_tests(
         &sandbox,
         &[
             ("README.md", "a"),
             ("NEWS.md .github/ci-consumer-census.json", ""),
-            ("packs/named.yml", "a b"),
+            ("etc/site.yml", "a b"),
+            ("packs/named.yml", "a c"),
             ("packs/listed/x.yml", "c"),
             ("packs/listed/gone.yml", "c"),
             ("packs/guessed.yml", "a b c"),

@@ -50,9 +50,11 @@ fn each_provenance_shows_and_two_captures_agree() {
     let first = sandbox.read(RUNTIME);
     expected.insert(0, "a packs/one.yml runtime tests/a/test_a.py");
     assert_eq!(entries(&sandbox), expected);
-    sandbox.sh(&format!("git rm -qf {RUNTIME}"));
-    capture(&sandbox);
-    assert_eq!(sandbox.read(RUNTIME), first);
+    for before in ["ls", "rm", "git rm -qf"] {
+        sandbox.sh(&format!("{before} {RUNTIME}"));
+        capture(&sandbox);
+        assert_eq!(sandbox.read(RUNTIME), first);
+    }
 }
 
 #[test]

@@ -146,10 +146,10 @@ fn a_top_level_file_can_be_a_literal() {
 #[test]
 fn test_dirs_mirrors_and_groups_give_files_to_modules() {
     let registry = "\
-version: 3
+shared: &shared {test_dirs: [tests/next/deep, other], roots: [packs/**]}
 modules:
   - {module: next, roots: ['src/app/next/**', src/app/runner.py], tier: fast}
-  - {module: cli, roots: ['src/app/cli/**'], test_dirs: [tests/next/deep, other]}
+  - {module: cli, roots: ['src/app/cli/**'], <<: *shared}
 ";
     let sandbox = project(&[
         (REGISTRY, registry),

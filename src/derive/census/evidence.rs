@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::resolve::{Importable, Target, as_path, follow, locate};
 use crate::config::census::Census;
-use crate::derive::python::references::{Place, References, Usage};
+use crate::derive::python::references::{Place, References, Usage, fixed_folder};
 use crate::repo::Snapshot;
 
 /// In the order of the names.
@@ -87,9 +87,9 @@ fn read_target<'s>(snapshot: &'s Snapshot, place: &Place, file: &[u8]) -> Option
     let path = locate(place, file)?;
     match &place.usage {
         Usage::Read => Target::at(snapshot, &path).filter(|it| matches!(it, Target::File(_))),
-        Usage::Listed(pattern_start) => {
+        Usage::Listed(pattern) => {
             // The root is no folder to record, but a pattern may lead from it into one.
-            let folder = if path.is_empty() { follow(b"", pattern_start)? } else { path };
+            let folder = if path.is_empty() { follow(b"", fixed_folder(pattern))? } else { path };
             Target::at(snapshot, &folder).filter(|it| matches!(it, Target::Folder([_, ..])))
         }
         Usage::Extended | Usage::Named => None,

@@ -4,6 +4,7 @@
 pub mod capture;
 mod changes;
 mod evidence;
+mod gate;
 mod layout;
 mod reach;
 mod registry;
@@ -22,7 +23,6 @@ use super::{Findings, Gates, Project, python};
 use crate::config::census::Census;
 pub use changes::Changes;
 use layout::Layout;
-use routing::Routing;
 pub use select::Selector;
 use table::Table;
 
@@ -35,10 +35,8 @@ pub(super) fn derive(
     let layout = Layout::load(project, settings)?;
     let table = Table::take(&layout, &project.snapshot, cache)?;
     let mut findings = Findings::file(&settings.output, render::census(&table)?);
-    if gates == Gates::Run
-        && let Some(routing) = Routing::new(&layout, &project.snapshot)
-    {
-        findings.faults = routing.faults(&table);
+    if gates == Gates::Run {
+        findings.faults = gate::faults(&table);
     }
     Ok(findings)
 }

@@ -34,6 +34,34 @@ struct Row {
     module: Name,
     roots: Option<Globs>,
     test_dirs: Option<Vec<RepoPath>>,
+    #[serde(rename = "<<")]
+    merged: Option<Merged>,
+}
+
+/// What YAML's merge key brings into a row.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`<<` must give mappings whose `roots` and `test_dirs` are lists")]
+enum Merged {
+    Many(Vec<Merged>),
+    One {
+        roots: Option<Globs>,
+        test_dirs: Option<Vec<RepoPath>>,
+        #[serde(rename = "<<")]
+        merged: Option<Box<Merged>>,
+    },
+}
+
+impl Row {
+    fn inherit(&mut self, from: Merged) {
+        match from {
+            Merged::Many(all) => all.into_iter().for_each(|it| self.inherit(it)),
+            Merged::One { roots, test_dirs, merged } => {
+                self.roots = self.roots.take().or(roots);
+                self.test_dirs = self.test_dirs.take().or(test_dirs);
+                merged.into_iter().for_each(|it| self.inherit(*it));
+            }
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -57,7 +85,8 @@ pub fn parse(path: &RepoPath, bytes: &[u8]) -> Result<Vec<Module>> {
         "{path}:1: no module is listed; add one under `modules`, or remove the file"
     );
     let mut by_name = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-    for row in rows {
+    for mut row in rows {
+        row.merged.take().into_iter().for_each(|it| row.inherit(it));
         let (roots, test_dirs) = by_name.entry(row.module.0).or_default();
         roots.extend(row.roots.unwrap_or_default().patterns().map(root_pattern));
         test_dirs.extend(row.test_dirs.iter().flatten().map(|it| BString::from(it.as_str())));

@@ -1,4 +1,4 @@
-//! Where the router sends a path, what the census adds to that, and the gate between the two.
+//! Where the router sends a path, and what the census adds to that.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,10 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, ModuleId};
-use super::resolve::Target;
-use super::table::{Consumption, Table};
-use crate::derive::Fault;
-use crate::derive::router::{self, Change, Group, Quantifier};
+use super::table::Table;
+use crate::derive::router::{Change, Group};
 use crate::repo::Snapshot;
 
 pub struct Routing<'s> {
@@ -32,7 +30,7 @@ pub struct Route<'s> {
 }
 
 impl Route<'_> {
-    fn selects(&self, module: ModuleId) -> bool {
+    pub fn selects(&self, module: ModuleId) -> bool {
         self.is_stray_source || self.modules.contains(&module)
     }
 }
@@ -82,58 +80,6 @@ impl<'s> Routing<'s> {
             }
         }
         fanout
-    }
-
-    /// The entries whose module would not run after a change to their path.
-    pub fn faults(&self, table: &Table) -> Vec<Fault> {
-        let mut routes = FxHashMap::default();
-        let entries = table.entries().dedup_by(|(a, x), (b, y)| a == b && x.target == y.target);
-        let faults = entries.filter_map(|(module, entry)| {
-            let unrouted = entry.target.files(table.snapshot).find(|&path| {
-                let route = routes.entry(path).or_insert_with(|| self.route(path, None));
-                // Any group that fans out takes in this very module.
-                !route.selects(module) && route.fanning_out.is_empty()
-            })?;
-            Some(self.fault(&self.layout.modules[module].name, entry, unrouted))
-        });
-        faults.collect()
-    }
-
-    fn fault(&self, module: &str, entry: &Consumption, unrouted: &[u8]) -> Fault {
-        let groups = || self.groups.iter().map(|&(group, _)| group);
-        let own = groups().find(|group| group.name == module);
-        let (pattern, changed) = match entry.target {
-            Target::File(path) => (router::literal(&path.to_str_lossy()), "it".into()),
-            Target::Folder(path) => {
-                (router::literal(&path.to_str_lossy()) + "/**", unrouted.to_str_lossy())
-            }
-        };
-        let line = format!("- '{}'", pattern.replace('\'', "''"));
-        let remedy = match own.map(|group| group.quantifier) {
-            None => format!("add this group to the filters:\n{module}:\n  {line}"),
-            Some(Quantifier::Some) => format!("add this line to the group `{module}`:\n{line}"),
-            Some(Quantifier::SomeWithExcludes) => {
-                format!(
-                    "give the group `{module}` this line, and no `!` line that undoes it:\n{line}"
-                )
-            }
-            Some(Quantifier::Every) => format!(
-                "every line of the group `{module}` must match, so widen each, with braces, by this one:\n{line}"
-            ),
-        };
-        let (path, via) = (entry.path(), entry.via.as_bstr());
-        let place = own.or(groups().next_back());
-        Fault {
-            path: place.map_or(self.layout.settings.router.as_str(), |it| &it.file).into(),
-            line: place.map(|group| group.line),
-            message: format!(
-                "module `{module}` consumes {} ({} in {via}), but a change to {changed} does not select that module",
-                path.as_bstr(),
-                entry.provenance,
-            ),
-            source: None,
-            remedy,
-        }
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use bstr::{BString, ByteSlice};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::Changes;
 use super::layout::{Layout, ModuleId};
 use super::reach::{Chain, Graph};
 use super::resolve::{Target, folders_above, is_python};
-use super::routing::Routing;
+use super::routing::{Route, Routing};
 use super::table::Table;
 use crate::config::census::Census;
 use crate::derive::{Project, python};
@@ -67,39 +68,48 @@ impl<'p> Selector<'p> {
     /// In order.
     pub fn modules(&self, changes: &Changes) -> Result<Vec<&str>> {
         let (layout, now) = (&self.layout, &self.project.snapshot);
-        let views = changes.views(now);
-        let tables = views.iter().map(|(snapshot, _)| Table::take(layout, snapshot, &self.cache));
-        let tables = tables.collect::<Result<Vec<_>>>()?;
-        let consumers: Vec<_> = tables.iter().map(Consumers::new).collect();
         let routing = Routing::new(layout, now);
-        let fanouts: Vec<_> =
-            routing.iter().flat_map(|it| tables.iter().map(|table| it.fanout(table))).collect();
-
-        let mut selected = BTreeSet::new();
-        for changed in &changes.paths {
-            let path = changed.path.as_bytes();
-            // Only a path that is gone is looked up in the earlier trees.
-            let trees = if now.get(path).is_some() { 1 } else { tables.len() };
-            let mut claims: Vec<_> = consumers[..trees].iter().flat_map(|it| it.of(path)).collect();
-            let selects_all = if let Some(routing) = &routing {
-                let route = routing.route(path, changed.kind);
-                let fanned = |group| fanouts[..trees].iter().filter_map(move |it| it.get(group));
-                selected.extend(
-                    route.fanning_out.iter().flat_map(fanned).flatten().chain(&route.modules),
-                );
-                route.is_stray_source && !(claims.is_empty() && self.is_own_output(path))
+        let kinds: FxHashMap<_, _> =
+            changes.paths.iter().map(|it| (it.path.as_bytes(), it.kind)).collect();
+        let (mut selected, mut consumed) = (BTreeSet::new(), FxHashSet::default());
+        for (snapshot, paths) in changes.views(now) {
+            let table = Table::take(layout, snapshot, &self.cache)?;
+            let consumers = Consumers::new(&table);
+            consumed
+                .extend(paths.iter().copied().filter(|path| consumers.of(path).next().is_some()));
+            if let Some(routing) = &routing {
+                let fanout = routing.fanout(&table);
+                let groups =
+                    paths.iter().flat_map(|path| routing.route(path, kinds[path]).fanning_out);
+                selected.extend(groups.filter_map(|group| fanout.get(group)).flatten());
             } else {
-                let modules = layout.modules.iter().enumerate();
-                claims.extend(modules.filter(|(_, it)| it.roots.is_match(path)).map(|(id, _)| id));
-                claims.extend(layout.owners(path));
-                selected.extend(&claims);
-                claims.is_empty() && !self.is_ignored(path)
-            };
-            if selects_all {
-                return Ok(self.names(0..layout.modules.len()));
+                selected.extend(paths.iter().flat_map(|path| consumers.of(path)));
+            }
+        }
+        for (path, kind) in kinds {
+            let route = routing.as_ref().map(|it| it.route(path, kind));
+            match self.base_selection(path, route, consumed.contains(path)) {
+                Some(modules) => selected.extend(modules),
+                None => return Ok(self.names(0..layout.modules.len())),
             }
         }
         Ok(self.names(selected))
+    }
+
+    /// What a path selects before the census adds to it. None stands for every module.
+    fn base_selection(
+        &self,
+        path: &[u8],
+        route: Option<Route>,
+        is_consumed: bool,
+    ) -> Option<BTreeSet<ModuleId>> {
+        if let Some(route) = route {
+            let is_idle_output = !is_consumed && self.is_own_output(path);
+            return (!route.is_stray_source || is_idle_output).then_some(route.modules);
+        }
+        let rooted = self.layout.modules.iter().positions(|module| module.roots.is_match(path));
+        let claims: BTreeSet<_> = rooted.chain(self.layout.owners(path)).collect();
+        (!claims.is_empty() || is_consumed || self.is_ignored(path)).then_some(claims)
     }
 
     pub fn tests(&self, changes: &Changes) -> Result<Tests> {

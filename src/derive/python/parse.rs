@@ -85,11 +85,12 @@ fn declared_encoding(line: &[u8]) -> Option<&'static Encoding> {
 /// A test on bytes alone, which spares nearly every file a second pass of the lexer. An operator
 /// that is not counted here needs too little stack, or too many bytes, to matter in a small file.
 fn may_overwhelm_parser(text: &str) -> bool {
-    let count = |a, b, c| memchr::memchr3_iter(a, b, c, text.as_bytes()).count();
+    let is_operator =
+        |byte: &u8| u8::from(matches!(byte, b'(' | b'[' | b'{' | b'-' | b'+' | b'~' | b'*'));
+    // Counted in single bytes, so that the compiler can count many at once.
+    let counts = text.as_bytes().chunks(128).map(|chunk| chunk.iter().map(is_operator).sum::<u8>());
     text.len() > 16 * MAX_OPERATORS
-        || text.len() > MAX_OPERATORS
-            && count(b'(', b'[', b'{') + count(b'-', b'+', b'~') + count(b'*', b'*', b'*')
-                > MAX_OPERATORS
+        || text.len() > MAX_OPERATORS && counts.map(usize::from).sum::<usize>() > MAX_OPERATORS
 }
 
 /// Whether the operators of one list item, with those of the items around it, pass the limit.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::super::resolve::{Target, as_path, folder_of, follow, is_python, locate, slashed};
 use super::Reason;
 use super::index::{Index, Node, Nodes};
-use crate::derive::python::references::{self, Place, References, Usage};
+use crate::derive::python::references::{self, Place, References, Usage, fixed_end, fixed_folder};
 
 pub enum Use {
     File(Node),
@@ -18,7 +18,8 @@ pub enum Set {
     Folder(Vec<u8>),
     /// The files of a folder that are not Python.
     DataIn(Vec<u8>),
-    ModulesIn(Vec<u8>),
+    /// The files of a folder whose names end in this way.
+    EndingIn(Vec<u8>, String),
     /// The files that are not Python and whose path resembles this text.
     DataLike(Vec<u8>),
 }
@@ -29,7 +30,9 @@ impl Set {
         match self {
             Self::Folder(folder) => index.under(folder).collect(),
             Self::DataIn(folder) => index.under(folder).filter(is_data).collect(),
-            Self::ModulesIn(folder) => index.under(folder).filter(|it| !is_data(it)).collect(),
+            Self::EndingIn(folder, end) => {
+                index.under(folder).filter(|&it| index.path(it).ends_with(end.as_bytes())).collect()
+            }
             Self::DataLike(text) => index.resembling(text).filter(is_data).collect(),
         }
     }
@@ -107,19 +110,27 @@ impl<'i, 's> Mentions<'i, 's> {
         }
         let holds_this_file = Target::Folder(&path).covers(self.file);
         match &place.usage {
-            Usage::Listed(pattern_start) => match follow(&path, pattern_start) {
-                // From the current folder, which is more often a temporary one than the root.
-                Some(root) if root.is_empty() && !place.from_file => {}
-                Some(root) if root.is_empty() => self.add_set(Reason::MayUse, Set::Folder(root)),
-                folder => {
-                    folder.into_iter().for_each(|it| self.add_set(Reason::Lists, Set::Folder(it)))
-                }
-            },
-            Usage::Extended if holds_this_file && !path.is_empty() => {
+            Usage::Listed(pattern) => self.listing(&path, pattern, place.from_file),
+            Usage::Extended if path.is_empty() => {}
+            Usage::Extended if holds_this_file || self.index.is_root(&path) => {
                 self.add_set(Reason::MayUse, Set::DataIn(path));
             }
-            Usage::Extended | Usage::Named if !holds_this_file => self.vague_folder(path),
-            _ => {}
+            Usage::Extended => self.add_set(Reason::MayUse, Set::Folder(path)),
+            Usage::Named if !holds_this_file => self.vague_folder(path),
+            Usage::Named | Usage::Read => {}
+        }
+    }
+
+    /// A test that lints `src/**/*.py` must not pass for the known consumer of all the data there.
+    fn listing(&mut self, start: &[u8], pattern: &str, from_file: bool) {
+        let Some(folder) = follow(start, fixed_folder(pattern)) else { return };
+        let end = fixed_end(pattern);
+        if !folder.is_empty() {
+            self.add_set(Reason::Lists, Set::EndingIn(folder.clone(), end.into()));
+            self.add_set(Reason::MayUse, Set::Folder(folder));
+        } else if from_file {
+            // Not so the current folder, which is more often a temporary one than the root.
+            self.add_set(Reason::MayUse, Set::EndingIn(folder, end.into()));
         }
     }
 
@@ -140,7 +151,7 @@ impl<'i, 's> Mentions<'i, 's> {
             && beside.is_none()
             && self.located.binary_search(&name.as_bytes()).is_err()
         {
-            guesses = self.guess(text.trim_start_matches(['.', '/']), text);
+            guesses = self.guess(text);
         }
         for node in named.into_iter().chain(guesses) {
             let is_sure = is_whole_string && named == Some(node) || self.index.is_script(node);
@@ -162,11 +173,12 @@ impl<'i, 's> Mentions<'i, 's> {
 
     /// The one file whose path resembles a text. Of several, only the data counts: a name like
     /// `models.py` says nothing.
-    fn guess(&mut self, trimmed: &str, text: &str) -> Nodes {
-        let end = if text.contains('/') { trimmed } else { text }.as_bytes();
-        let found: Nodes = self.index.resembling(end).take(2).collect();
+    fn guess(&mut self, text: &str) -> Nodes {
+        let is_step = |part: &&str| matches!(*part, "" | "." | "..");
+        let end = text.split('/').skip_while(is_step).join("/").into_bytes();
+        let found: Nodes = self.index.resembling(&end).take(2).collect();
         if found.len() > 1 {
-            self.add_set(Reason::MayUse, Set::DataLike(end.into()));
+            self.add_set(Reason::MayUse, Set::DataLike(end));
             return Nodes::new();
         }
         found
@@ -206,7 +218,7 @@ impl<'i, 's> Mentions<'i, 's> {
             self.index.folders_named(package.as_bytes()).collect()
         };
         for folder in folders.into_iter().filter(|folder| !folder.is_empty()) {
-            self.add_set(Reason::Imports, Set::ModulesIn(folder));
+            self.add_set(Reason::Imports, Set::EndingIn(folder, ".py".into()));
         }
     }
 }

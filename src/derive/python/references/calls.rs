@@ -1,5 +1,7 @@
 //! The calls that read a file, list a folder or import a module.
 
+use std::mem;
+
 use ruff_python_ast::{Expr, ExprCall};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use rustc_hash::FxHashSet;
@@ -7,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::names::{Names, Scope};
 use super::paths::{Value, evaluate};
 use super::walk::Seen;
-use super::{Place, Usage, module_path};
+use super::{Place, Usage, WILDCARDS, fixed_folder, module_path};
 
 /// Whether a function of this name may make a path, use one, or import.
 #[rustfmt::skip]
@@ -74,31 +76,29 @@ fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<
             let root = call.arguments.find_keyword("root_dir");
             let root = root.map_or(Some(Value::default()), |root| value(&root.value))?;
             let mut pattern = root.join(Some(argument(&["pathname"])?));
-            let Some(folder) = fixed_folder(&pattern.text) else {
+            if !pattern.text.contains(WILDCARDS) {
                 return Some((pattern, Usage::Read));
-            };
-            (pattern.text, pattern.is_open) = (folder.into(), false);
-            Some((pattern, listed))
+            }
+            let rest = pattern.text.split_off(fixed_folder(&pattern.text).len());
+            let rest =
+                if mem::take(&mut pattern.is_open) { "" } else { rest.trim_start_matches('/') };
+            Some((pattern, Usage::Listed(rest.into())))
         }
         (_, method) => {
+            let pattern = || {
+                argument(&["pattern"])
+                    .map_or(String::new(), |it| it.text + if it.is_open { "*" } else { "" })
+            };
             let usage = match method {
                 "open" | "read_text" | "read_bytes" => Usage::Read,
-                "iterdir" | "walk" | "rglob" => listed,
-                "glob" => {
-                    let pattern = argument(&["pattern"]).unwrap_or_default();
-                    Usage::Listed(fixed_folder(&pattern.text).unwrap_or_default().into())
-                }
+                "iterdir" | "walk" => listed,
+                "glob" => Usage::Listed(pattern()),
+                "rglob" => Usage::Listed(format!("**/{}", pattern())),
                 _ => return None,
             };
             Some((value(&call.func.as_attribute_expr()?.value)?, usage))
         }
     }
-}
-
-/// The folders before a pattern's first wildcard, if it has one.
-fn fixed_folder(pattern: &str) -> Option<&str> {
-    let fixed = &pattern[..pattern.find(['*', '?', '['])?];
-    Some(&fixed[..fixed.rfind('/').unwrap_or(0)])
 }
 
 /// What a call imports where no string names it in full: a relative name, or any module of a
@@ -121,8 +121,13 @@ pub fn loaded_module<'a>(call: &'a ExprCall, names: &Names<'a>, source: &str) ->
     let loaded = match name {
         Some(name) => {
             let rest = name.strip_prefix('.')?.trim_start_matches('.');
-            let relative = module_path(name.len() - rest.len(), rest);
-            package.map_or(relative.clone(), |package| format!("{package}/{relative}"))
+            let level = name.len() - rest.len();
+            match package {
+                Some(package) => {
+                    format!("{}/{}", package.rsplitn(level, '/').last()?, module_path(0, rest))
+                }
+                None => module_path(level, rest),
+            }
         }
         None => package.or_else(|| package_in(&source[call.arguments.range()], names))? + "/*",
     };

@@ -59,12 +59,26 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Usage {
     Read,
-    /// A folder that is globbed, walked or listed, with the folders that its pattern starts with.
+    /// A folder that is globbed, walked or listed, with the pattern if there is one.
     Listed(String),
     /// A folder to which something unknown is joined.
     Extended,
     /// Handed to code that may do anything with it.
     Named,
+}
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
+
+/// The folders before a pattern's first wildcard.
+pub fn fixed_folder(pattern: &str) -> &str {
+    let fixed = pattern.split(WILDCARDS).next().unwrap_or_default();
+    &fixed[..fixed.rfind('/').unwrap_or(0)]
+}
+
+/// What the name of every match ends with.
+pub fn fixed_end(pattern: &str) -> &str {
+    let name = pattern.rsplit('/').next().unwrap_or_default();
+    name.rsplit(WILDCARDS).next().unwrap_or_default()
 }
 
 /// Owns what [`References`] borrows.

@@ -28,11 +28,15 @@ pub fn sort(seen: &Seen, read: &FxHashSet<TextSize>) -> Sorted {
             continue;
         }
         let shape = Shape::of(text);
-        if shape.has(BREAK | SPACE | SIGN) || text.ends_with('.') {
+        // One word and a dot, such as `"app."`, is mostly given to `startswith`.
+        let is_prefix = text.strip_suffix('.').is_some_and(|start| start.contains('.'));
+        if is_prefix || shape.has(BREAK | SPACE | SIGN) && may_hold_clues(text, &shape) {
             composite.push(text);
         }
         if shape.has(BREAK) || text.len() > MAX_PATH_BYTES {
-        } else if shape.has(SLASH) {
+            continue;
+        }
+        if shape.has(SLASH) {
             push_line(&mut sorted.paths, text);
         } else if shape.has(DOT) && is_dotted(text) {
             push_line(&mut sorted.dotted, text);
@@ -62,15 +66,18 @@ pub fn clues<'t>(text: &'t str, mut found: impl FnMut(&'t str)) -> bool {
             continue;
         }
         let word = &text[start..at];
-        // A final dot ends a sentence, unless a field follows: `app.plugins.{name}`.
+        // A final dot ends a sentence, unless a name is filled in after it: `app.plugins.{name}`.
         let has_field = matches!(text.as_bytes().get(at), None | Some(b'{' | b'%'));
-        let is_clue = shape & SLASH != 0 && word.len() > 2 && !text[..start].ends_with('<')
-            || shape & DOT != 0 && word.trim_matches('.').contains('.')
-            || shape & DOT != 0 && has_field && start == 0
-            || shape & DOT != 0 && has_extension(word)
-            || matches!(previous, "-m" | "import" | "from")
-            || start == 0 && (byte == b':' || text[at..].starts_with(" -"));
-        if is_clue && !word.is_empty() && word.len() <= MAX_PATH_BYTES {
+        let is_pattern = has_field && shape & DOT != 0 && (start == 0 || previous == "-m");
+        let word = if is_pattern { word } else { word.trim_end_matches('.') };
+        let is_path = shape & SLASH != 0 && word.len() > 2 && !text[..start].ends_with('<');
+        let is_name = shape & DOT != 0 && word.contains('.');
+        // As in `app.cli:main` and `app --help`.
+        let is_command = start == 0 && (byte == b':' || text[at..].starts_with(" -"));
+        let is_module = matches!(previous, "-m" | "import" | "from");
+        if (is_pattern || is_path || is_name || is_command || is_module)
+            && (1..=MAX_PATH_BYTES).contains(&word.len())
+        {
             found(word);
         }
         has_module_option |= word == "-m";
@@ -78,6 +85,11 @@ pub fn clues<'t>(text: &'t str, mut found: impl FnMut(&'t str)) -> bool {
         (start, shape) = (at + 1, 0);
     }
     has_module_option
+}
+
+/// Spares most sentences a second look.
+fn may_hold_clues(text: &str, shape: &Shape) -> bool {
+    shape.has(SLASH | DOT | MARK) || text.contains("import ")
 }
 
 fn is_dotted(text: &str) -> bool {
@@ -99,6 +111,8 @@ const SPACE: u8 = 2;
 const SIGN: u8 = 4;
 const SLASH: u8 = 8;
 const DOT: u8 = 16;
+/// What an option or an entry point has.
+const MARK: u8 = 32;
 
 /// Every string of every file passes through here, so each byte gets one look in a table.
 const CLASSES: [u8; 256] = {
@@ -109,7 +123,9 @@ const CLASSES: [u8; 256] = {
             b' ' => SPACE,
             b'/' => SLASH,
             b'.' => DOT,
-            b'_' | b'-' | b'+' | b'@' => 0,
+            b'-' => MARK,
+            b':' => MARK | SIGN,
+            b'_' | b'+' | b'@' => 0,
             _ if byte.is_ascii_punctuation() => SIGN,
             _ => 0,
         };

@@ -53,10 +53,10 @@ fn paths_are_worked_out() {
         ("open(str(Path(__file__).resolve().parents[1] / 'a'))", "Read @/../../a"),
         ("Path(__file__).with_name('a').read_text()", "Read @/../a"),
         ("open(f'{Path(__file__).parent}/a' + '.txt')", "Read @/../a.txt"),
-        ("Path('a').rglob('*.py')", "Listed(\"\") a"),
-        ("Path('a').glob('b/*/c')", "Listed(\"b\") a"),
+        ("Path('a').rglob('*.py')", "Listed(\"**/*.py\") a"),
+        ("Path('a').glob('b/*/c')", "Listed(\"b/*/c\") a"),
         ("os.walk('a')", "Listed(\"\") a"),
-        ("glob.glob('a/b/x*.yml')", "Listed(\"\") a/b"),
+        ("glob.glob('a/b/x*.yml')", "Listed(\"x*.yml\") a/b"),
         ("from glob import glob\nglob(f'a/*/{x}')", "Listed(\"\") a"),
         ("run([Path('a') / 'b' / 'c.sh'])", "Named a/b/c.sh"),
         ("(Path('a') / 'b' / name).read_text()", "Extended a/b"),
@@ -107,14 +107,15 @@ fn commands_and_dynamic_imports_leave_clues() {
 '''See other.module.name here.'''
 run(f'{python} -m tool && sh ci/run.sh')
 import_module(f'app.plugins.{name}')
-import_module('.sub', 'app')
+import_module('extras.' + name) if name.startswith('other.') else None
+import_module('..sub', 'app.cli')
 import_module(name, __package__)
 from app import codecs
 iter_modules(codecs.__path__)
 run([python, '-c', 'from app import a, b'])";
     let found = found(source);
     let says = found.references();
-    assert_eq!(list(says.clues), "tool ci/run.sh app.plugins. app a");
-    assert_eq!(list(says.loads), "app/./sub ./* app/codecs/* app app/a app/b");
+    assert_eq!(list(says.clues), "tool ci/run.sh app.plugins. extras. app a");
+    assert_eq!(list(says.loads), "app/sub ./* app/codecs/* app app/a app/b");
     assert!(says.runs_modules);
 }

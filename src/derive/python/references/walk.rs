@@ -15,7 +15,7 @@ pub struct Seen<'a> {
     pub starred: Vec<String>,
     /// Whole strings, by their offsets.
     pub strings: Vec<(TextSize, &'a str)>,
-    /// The text between the fields of f-strings.
+    /// Texts that something follows: in an f-string, or after `+`.
     pub pieces: Vec<&'a str>,
     /// Expressions that may make or use a path, each before its parts.
     pub candidates: Vec<(&'a Expr, Scope)>,
@@ -106,6 +106,9 @@ impl<'a> Seen<'a> {
             }
             Expr::BinOp(join) if join.op == Operator::Div => {
                 self.candidates.push((expr, self.scope))
+            }
+            Expr::BinOp(sum) if sum.op == Operator::Add => {
+                self.pieces.extend(sum.left.as_string_literal_expr().map(|it| it.value.to_str()));
             }
             Expr::FString(string) => self.f_string(string),
             Expr::Lambda(_) => return self.inside(false, |this| visitor::walk_expr(this, expr)),
