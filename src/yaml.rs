@@ -85,8 +85,10 @@ fn line_nested_too_deeply(text: &str) -> Option<usize> {
 }
 
 fn remedy(message: &str, line: Option<&str>) -> String {
-    if let Some((_, names)) = message.split_once("unknown field ") {
-        // Serde quotes the unknown key first, then each known one.
+    let unknown =
+        ["unknown field ", "unknown variant "].iter().find_map(|it| message.split_once(it));
+    if let Some((_, names)) = unknown {
+        // Serde quotes the unknown name first, then each known one.
         let mut names = names.split('`').skip(1).step_by(2);
         if let Some(known) = names.next().and_then(|typed| nearest(typed, names)) {
             return format!("did you mean `{known}`?");
