@@ -35,7 +35,7 @@ fn without_a_consumer_nothing_is_created() {
         repo.write("tests/reader.sh", "untracked");
         assert_eq!(repo.sh("trueup inventory write"), "gen-test-inventory: no consumer — skipped");
         assert_eq!(
-            repo.sh("trueup write inventory 2>/dev/null; git status -s"),
+            repo.sh("trueup write; git status -s"),
             "?? tests/reader.sh"
         );
     }
