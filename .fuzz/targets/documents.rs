@@ -1,0 +1,20 @@
+//! Merges generated documents, whose right merge is known to the byte.
+
+#![no_main]
+
+#[path = "../../tests/general/model.rs"]
+mod model;
+#[path = "../../tests/general/render.rs"]
+mod render;
+
+use trueup::merge::{Context, Driver};
+
+libfuzzer_sys::fuzz_target!(|input: (u8, bool, u64)| {
+    let (format, has_conflicts, seed) = input;
+    let format = ["json", "jsonl", "yaml", "toml"][usize::from(format % 4)];
+    let render::Case { inputs, merged: [expected, _] } = render::case(format, seed, has_conflicts);
+    let [base, ours, theirs] = inputs.map(String::into_bytes);
+    let merged = Driver::named(format).unwrap().merge(&base, &ours, &theirs, &Context::default());
+    let expected = (!has_conflicts).then(|| expected.into_bytes());
+    assert!(merged.ok().map(|outcome| outcome.merged) == expected, "{format}, seed {seed}");
+});
