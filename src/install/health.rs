@@ -6,9 +6,10 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::folder::{Owner, is_executable};
+use super::folder::is_executable;
 use super::hook_section;
 use super::hooks_path::HooksPath;
+use super::owner::Owner;
 use super::settings::{Settings, git_runs_configured_hooks};
 use super::shell::{Programs, finds, quote};
 use crate::lifecycle::Hook;

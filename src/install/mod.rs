@@ -6,6 +6,7 @@ mod folder;
 mod health;
 mod hooks_path;
 mod init;
+mod owner;
 mod settings;
 mod shell;
 mod wiring;

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 
 /// The second line of every hook file that is ours.
 pub const MARKER: &str = "# Written by `trueup install`; `trueup uninstall` removes it.";
+
+/// The last line that is ours. People and installers append to hook files.
+const END: &str = "# trueup rewrites all of the above. Lines below are kept.\n";
 
 /// The hooks to whose standard input git writes.
 const FED_BY_GIT: [&str; 5] =
@@ -68,7 +72,7 @@ impl Programs {
         if let Some(hook) = Hook::ALL.into_iter().find(|hook| hook.name() == script.name) {
             // `git history` came with configured hooks, so such a git has run ours already.
             let mut commands = vec![r#"test -e "$GIT_EXEC_PATH/git-history" && return"#.to_owned()];
-            commands.extend(self.hook_commands(hook, steps.is_empty()));
+            commands.extend(self.hook_commands(hook, false));
             // Formatters restage files before we derive; notifiers see the commit once it is settled.
             steps.insert(if hook.may_stop_git() { steps.len() } else { 0 }, ("trueup", commands));
         }
@@ -82,10 +86,11 @@ impl Programs {
             text += "input=$(cat && echo .)\n";
             feed = r#"printf %s "${input%.}" | "#;
         }
-        // On one line, since the shell must not read on in a file that may have been overwritten.
         let calls: Vec<_> =
             steps.iter().map(|(name, _)| format!(r#"{feed}run_{name} "$@""#)).collect();
-        text + &calls.join(" && ") + "; exit\n"
+        // The shell must not read on in a file that may have been overwritten.
+        let then = if script.displaced_is_lefthook { ";" } else { " ||" };
+        format!("{text}{}{then} exit\n{END}", calls.join(" && "))
     }
 
     fn hook_commands(&self, hook: Hook, is_last: bool) -> Vec<String> {
@@ -156,6 +161,11 @@ fn forwarding_commands(name: &str) -> Vec<String> {
         format!(r#"test -x "$hook" || {without_hook}"#),
         r#""$hook" "$@""#.to_owned(),
     ]
+}
+
+/// What has been appended to a hook file of ours.
+pub fn appended(text: &[u8]) -> &[u8] {
+    text.split_once_str(END).map_or(b"", |(_, rest)| rest)
 }
 
 fn missing(program: &str, consequence: &str) -> String {

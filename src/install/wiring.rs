@@ -4,8 +4,9 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-use super::folder::{Folder, Owner};
+use super::folder::Folder;
 use super::hooks_path::{HooksPath, stop_forwarding};
+use super::owner::Owner;
 use super::settings::{Settings, git_runs_configured_hooks};
 use super::shell::Programs;
 use super::{hook_names, hook_section};

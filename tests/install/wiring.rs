@@ -84,7 +84,17 @@ fn a_hook_that_overwrites_ours_is_chained_and_the_one_before_it_is_kept() {
     assert_eq!(take_log(&repo), "second");
     repo.sh("trueup uninstall; grep -q second .git/hooks/pre-commit");
     if !git_runs_configured_hooks(&repo) {
-        assert_contains(&repo.read(".git/hooks/pre-commit.before-trueup"), "first");
+        assert_contains(&repo.read(".git/hooks/pre-commit.replaced"), "first");
+    }
+}
+
+#[test]
+fn lines_appended_to_our_hook_run_and_are_kept() {
+    let repo = project();
+    repo.sh("trueup install; echo 'echo appended >>~/log' >>.git/hooks/pre-commit");
+    for step in ["trueup install", "trueup uninstall", "trueup install"] {
+        repo.sh(&format!("{step}; git commit -q --allow-empty -m again"));
+        assert_eq!(take_log(&repo), "appended", "{step}");
     }
 }
 
