@@ -117,9 +117,12 @@ impl Folder {
 
     fn try_to_vacate(&self) -> Result<bool> {
         let mut changed = false;
-        for file in files_in(&self.path).filter(|file| Owner::of(file) == Owner::Trueup) {
-            self.give_back(&file.file_stem().unwrap_or_default().to_string_lossy(), &file)?;
-            changed = true;
+        for file in files_in(&self.path) {
+            let hook = file.file_stem().unwrap_or_default().to_string_lossy();
+            if self.our_files(&hook).any(|ours| ours == file) {
+                self.give_back(&hook, &file)?;
+                changed = true;
+            }
         }
         for file in files_in(&self.aside()) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();

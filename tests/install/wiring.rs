@@ -71,6 +71,8 @@ fn an_earlier_hook_still_refuses_a_commit() {
     repo.fails(7, ".git/hooks/pre-commit");
     repo.fails(1, "git commit --allow-empty -m refused");
     repo.fails(1, "TRUEUP=0 git commit --allow-empty -m refused");
+    repo.sh("cp .git/hooks/pre-commit .git/hooks/pre-commit.bak; trueup uninstall");
+    repo.fails(7, ".git/hooks/pre-commit");
 }
 
 #[test]

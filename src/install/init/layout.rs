@@ -65,8 +65,8 @@ impl Layout {
                 Globs::new([pattern]).is_ok_and(|globs| snapshot.matching(&globs).next().is_some())
             }));
         }
-        let folders = layout.python_tests.iter().chain(&shell_tests);
-        layout.test_folder = folders.cloned().find(|it| TEST_FOLDERS.contains(&it.as_str()));
+        let mut folders = layout.python_tests.iter().chain(&shell_tests);
+        layout.test_folder = folders.find(|it| TEST_FOLDERS.contains(&it.as_str())).cloned();
         layout.find_sources(snapshot, &paths);
         layout
     }
