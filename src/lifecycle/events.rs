@@ -8,18 +8,18 @@ use super::ledger::Ledger;
 use super::memo::{Id, LastPick, Memo, Settled, Stamp};
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Scope};
-use super::{Hook, staging, state};
+use super::{Hook, last_patch, resolution, staging, state};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
-    let moment = state::observe(repo, hook);
+    let moment = || state::observe(repo, hook);
     match hook {
-        Hook::PostCommit => post_commit(repo, &moment),
+        Hook::PostCommit => post_commit(repo, &moment()),
         Hook::PostMerge if !made_merge_commit(repo)? => Ok(()),
-        Hook::PostMerge | Hook::PostApplypatch => after_new_commit(repo, &moment, None),
-        Hook::PostRewrite => post_rewrite(repo, &moment, arguments),
-        Hook::PrepareCommitMsg => carry_past_last_pick(repo, &moment),
-        Hook::PostIndexChange => staging::post_index_change(repo, &moment, arguments),
+        Hook::PostMerge | Hook::PostApplypatch => after_new_commit(repo, &moment(), None),
+        Hook::PostRewrite => post_rewrite(repo, &moment(), arguments),
+        Hook::PrepareCommitMsg => carry_past_last_pick(repo, &moment()),
+        Hook::PostIndexChange => resolution::post_index_change(repo, arguments),
         Hook::PreCommit => Ok(()),
     }
 }
@@ -54,12 +54,19 @@ fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -
     let mut ledger = Ledger::open(repo);
     let earlier = last_pick.iter().flat_map(|pick| &pick.earlier_commits).map(|id| id.0);
     ledger.add(earlier.chain([head]))?;
-    let tree_is_fixed = last_pick.is_some_and(|pick| pick.tree_is_fixed);
+    let tree_is_fixed = || match moment.hook {
+        Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
+        _ => Ok(last_pick.is_some_and(|pick| pick.tree_is_fixed)),
+    };
     let scope = match moment.verdict() {
         Verdict::Later => return Ok(()),
         Verdict::Unknown => Scope::Nothing,
-        Verdict::Now if tree_is_fixed => Scope::BelowTip,
-        Verdict::Now => Scope::Everything,
+        Verdict::Now if !tree_is_fixed()? => Scope::Everything,
+        // A rebase around the range or the patches will have a better chance.
+        Verdict::Now if matches!(moment.sequences[..], [Sequence::Rebase { .. }, ..]) => {
+            return Ok(());
+        }
+        Verdict::Now => Scope::BelowTip,
     };
     settle_ledger(repo, moment, &mut ledger, head, scope)
 }

@@ -51,8 +51,14 @@ impl Hook {
     /// A shell condition that starts no process. While it is false, the binary has nothing to do.
     pub fn guard(self) -> Option<&'static str> {
         // Hooks start at the top of the working tree, with `GIT_DIR` set unless it is `.git`.
-        matches!(self, Self::PrepareCommitMsg | Self::PostIndexChange)
-            .then_some(r#"test -d "${GIT_DIR:-.git}/sequencer""#)
+        match self {
+            Self::PrepareCommitMsg => Some(r#"test -d "${GIT_DIR:-.git}/sequencer""#),
+            Self::PostIndexChange => Some(concat!(
+                r#"test -d "${GIT_DIR:-.git}/sequencer" || "#,
+                r#"test -e "${GIT_DIR:-.git}/rebase-apply/applying""#
+            )),
+            _ => None,
+        }
     }
 
     /// Whether the binary's failure should stop git. For the others it must be ignored.

@@ -7,9 +7,11 @@
 
 mod events;
 mod hooks;
+mod last_patch;
 mod ledger;
 mod memo;
 mod moves;
+mod resolution;
 mod safe_point;
 mod settle;
 mod staging;

@@ -16,12 +16,6 @@ pub struct Move {
     pub to: Id,
 }
 
-impl From<&Change> for Move {
-    fn from(change: &Change) -> Self {
-        Self { path: change.path.to_vec(), from: change.old.map(Id), to: Id(change.new) }
-    }
-}
-
 impl Move {
     /// None for a file that was created.
     pub fn reversed(&self) -> Option<Self> {
@@ -32,14 +26,27 @@ impl Move {
         snapshot.get(&self.path).map(|entry| Id(entry.id)) == self.from
     }
 
+    pub fn ends_in(&self, snapshot: &Snapshot) -> bool {
+        snapshot.get(&self.path).is_some_and(|entry| entry.id == self.to.0)
+    }
+
     /// False if the user has staged something else at this path.
     fn applies_to(&self, index: &Snapshot) -> bool {
-        match index.get(&self.path) {
-            Some(entry) if entry.unmerged => false,
-            Some(entry) if entry.id == self.to.0 => true,
-            _ => self.starts_in(index),
+        let is_unmerged = index.get(&self.path).is_some_and(|entry| entry.unmerged);
+        !is_unmerged && (self.starts_in(index) || self.ends_in(index))
+    }
+}
+
+/// The moves, and then the changes that were planned on their result, as one move for each path.
+pub fn extended(mut moves: Vec<Move>, changes: &[Change]) -> Vec<Move> {
+    for Change { path, old, new, .. } in changes {
+        match moves.iter_mut().find(|step| step.path == **path) {
+            Some(step) => step.to = Id(*new),
+            None => moves.push(Move { path: path.to_vec(), from: old.map(Id), to: Id(*new) }),
         }
     }
+    moves.retain(|step| step.from != Some(step.to));
+    moves
 }
 
 /// Makes the moves in `index`, which must be current. Staged and unstaged edits stay as they are.

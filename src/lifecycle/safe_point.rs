@@ -28,7 +28,7 @@ pub enum Sequence {
         is_stopped: bool,
     },
     /// `git am` or `git rebase --apply`.
-    Patches { is_last: bool },
+    Patches { is_last: bool, is_rebase: bool },
     /// `git cherry-pick` or `git revert` of a range.
     Picks {
         is_last: bool,
@@ -81,8 +81,12 @@ impl Moment {
             Sequence::Rebase { is_stopped, .. } => {
                 !self.has_reflog_action && (is_stopped || self.hook == Hook::PreCommit)
             }
-            // `git am` never runs `git commit`, so any other hook is for the user's own commit.
-            Sequence::Patches { is_last } => is_last || self.hook != Hook::PostApplypatch,
+            Sequence::Patches { is_last, is_rebase } => match self.hook {
+                // A rebase has post-rewrite, which comes after every comparison.
+                Hook::PostApplypatch | Hook::PostIndexChange => is_last && !is_rebase,
+                // `git am` never runs `git commit`, so a commit is the user's own.
+                _ => true,
+            },
             Sequence::Picks { is_last, awaits_commit } => match self.hook {
                 // `--continue` commits a pick just as a user would, and then compares the index.
                 Hook::PreCommit => !awaits_commit,
@@ -127,7 +131,8 @@ mod tests {
     #[rustfmt::skip]
     fn the_tip_changes_only_where_git_no_longer_relies_on_it() {
         let more = Some(Other);
-        let patches = |is_last| Sequence::Patches { is_last };
+        let patches = |is_last| Sequence::Patches { is_last, is_rebase: false };
+        let rebased_patch = Sequence::Patches { is_last: true, is_rebase: true };
         let picks = |is_last| Sequence::Picks { is_last, awaits_commit: false };
         let resolved = |is_last| Sequence::Picks { is_last, awaits_commit: true };
         let table = [
@@ -149,6 +154,10 @@ mod tests {
             ("a user's pre-commit", during(PreCommit, &[rebase(Other, more)]), Now),
             ("a patch before another", during(PostApplypatch, &[patches(false)]), Later),
             ("the last patch", during(PostApplypatch, &[patches(true)]), Now),
+            ("the last patch of a rebase", during(PostApplypatch, &[rebased_patch]), Later),
+            ("the end of that rebase", during(PostRewrite, &[rebased_patch]), Now),
+            ("resolving the last patch", during(PostIndexChange, &[patches(true)]), Now),
+            ("resolving an earlier patch", during(PostIndexChange, &[patches(false)]), Later),
             ("a user's commit for a patch", during(PreCommit, &[patches(false)]), Now),
             ("a cherry-pick before another", during(PostCommit, &[picks(false)]), Later),
             ("the last cherry-pick", during(PostCommit, &[picks(true)]), Now),

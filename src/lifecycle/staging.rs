@@ -3,15 +3,17 @@
 use std::env;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::memo::{Id, Memo, Staged, Stamp};
 use super::moves::{self, Move};
-use super::safe_point::{Moment, Verdict};
+use super::safe_point::Verdict;
 use super::{Hook, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Reach, Repo};
 use crate::report::{self, Report};
 use crate::terminal;
+use crate::text::printable;
 
 /// Runs the gates, then regenerates and stages. Returns whether the commit may go ahead.
 pub fn pre_commit(repo: &Repo) -> Result<bool> {
@@ -39,13 +41,11 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
         return Ok(true);
     }
 
-    let mut memo = Memo::default();
-    if moment.has_temporary_index && !plan.changes.is_empty() {
-        memo.staged = Some(stage_provisionally(&project, &plan)?);
-    } else {
-        stage(&project, &plan, Reach::WorkingTree)?;
-    }
-    memo.true_index = Stamp::of_index(repo);
+    let staged = match moment.has_temporary_index {
+        true => stage_provisionally(&project, &plan)?,
+        false => stage(&project, &plan, Reach::WorkingTree).map(|()| None)?,
+    };
+    let memo = Memo { staged, true_index: Stamp::of_index(repo), ..Memo::default() };
     match memo.write(repo) {
         // Without the memo, post-commit is only slower.
         Err(_) if memo.staged.is_none() => Ok(true),
@@ -54,27 +54,45 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
 }
 
 fn stage(project: &Project, plan: &Plan, reach: Reach) -> Result<()> {
-    report::text::warn_of_edits(&project.repo.stage(&project.snapshot, &plan.updates(), reach)?);
+    let updates = plan.updates();
+    let edited = project.repo.stage(&project.snapshot, &updates, reach)?;
+    if !updates.is_empty() {
+        let paths = updates.iter().map(|update| printable(&update.path)).join(", ");
+        terminal::note(format_args!("updated {paths}"));
+    }
+    report::text::warn_of_edits(&edited);
     Ok(())
 }
 
 /// An aborted commit discards its index, so the real one and the working files wait for post-commit.
-fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Staged> {
+fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Option<Staged>> {
     let repo = project.repo;
-    let moves: Vec<_> = plan.changes.iter().map(Move::from).collect();
+    let head = repo.head()?.map(Id);
+    // This hook may have run once already for the same commit.
+    let earlier = Memo::read(repo).staged.filter(|staged| staged.head == head);
+    let mut earlier = earlier.map(|staged| staged.moves).unwrap_or_default();
+    earlier.retain(|step| step.ends_in(&project.snapshot));
+    let moves = moves::extended(earlier, &plan.changes);
+
     if env::var_os("PRE_COMMIT").is_none() {
         stage(project, plan, Reach::IndexOnly)?;
     } else {
         // pre-commit and prek fail a hook after which `git diff` differs.
         stage(project, plan, Reach::WorkingTree)?;
-        let next_index = repo.git_dir().join("index.lock");
-        if repo.index_file().file_name() != next_index.file_name() && next_index.exists() {
-            let mut next = Repo::for_hook()?;
-            next.use_index(next_index);
-            moves::follow(&next, &next.index()?, &moves, Reach::IndexOnly)?;
-        }
+        follow_in_next_index(repo, &moves::extended(Vec::new(), &plan.changes))?;
     }
-    Ok(Staged { head: repo.head()?.map(Id), moves })
+    Ok((!moves.is_empty()).then_some(Staged { head, moves }))
+}
+
+/// `git commit PATH` commits one temporary index, and keeps the real one's successor in another.
+fn follow_in_next_index(repo: &Repo, moves: &[Move]) -> Result<()> {
+    let next_index = repo.git_dir().join("index.lock");
+    if repo.index_file().file_name() == next_index.file_name() || !next_index.exists() {
+        return Ok(());
+    }
+    let mut next = Repo::for_hook()?;
+    next.use_index(next_index);
+    moves::follow(&next, &next.index()?, moves, Reach::IndexOnly)
 }
 
 /// After `git commit -a` or `git commit PATH`, brings the real index and the working files along.
@@ -95,25 +113,4 @@ pub fn catch_up(repo: &Repo, memo: &Memo) -> Result<()> {
     }
     moves::follow(repo, &index, &committed, Reach::WorkingTree)?;
     Memo { staged: None, ..Memo::read(repo) }.write(repo)
-}
-
-/// Regenerates once the conflict in the last pick of a range is resolved. No later hook can:
-/// `--continue` reads the index before it commits, and compares it with the commit afterwards.
-pub fn post_index_change(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
-    // `--skip` and `--abort` reset the working tree, and git says so with a 1.
-    let only_staged = arguments == ["0", "0"];
-    let is_real_index = repo.index_file() == repo.git_dir().join("index");
-    if !only_staged || !is_real_index || repo.git_dir().join("index.lock").exists() {
-        return Ok(());
-    }
-    if !moment.is_picking() || moment.verdict() != Verdict::Now {
-        return Ok(());
-    }
-    if repo.index()?.entries().any(|entry| entry.unmerged) {
-        return Ok(());
-    }
-    // Whatever cannot be planned is for pre-commit to report.
-    let Ok(mut project) = Project::from_index(repo) else { return Ok(()) };
-    let Ok(plan) = Planner::new(repo, Gates::Skip).plan(&mut project) else { return Ok(()) };
-    stage(&project, &plan, Reach::WorkingTree)
 }

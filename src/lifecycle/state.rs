@@ -45,14 +45,20 @@ fn rebase(folder: &Path) -> Option<Sequence> {
 
 fn patches(folder: &Path) -> Option<Sequence> {
     let number = |name| fs::read_to_string(folder.join(name)).ok()?.trim().parse::<usize>().ok();
-    Some(Sequence::Patches { is_last: number("next")? >= number("last")? })
+    Some(Sequence::Patches {
+        is_last: number("next")? >= number("last")?,
+        is_rebase: folder.join("rebasing").exists(),
+    })
 }
 
 fn picks(repo: &Repo, folder: &Path, hook: Hook) -> Option<Sequence> {
     // The current pick stays in the list until the next one starts.
     let is_last = commands(&fs::read(folder.join("todo")).ok()?).count() == 1;
     // Asking costs a process, since these refs may lie in a reftable.
-    let matters = hook == Hook::PreCommit || (is_last && hook.guard().is_some());
+    let matters = match hook {
+        Hook::PrepareCommitMsg | Hook::PostIndexChange => is_last,
+        _ => hook == Hook::PreCommit,
+    };
     let awaits_commit =
         matters && ["CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|it| repo.resolve(it).is_ok());
     Some(Sequence::Picks { is_last, awaits_commit })

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -93,18 +94,12 @@ impl Repo {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.with_context(|| format!("cannot read {}", file.display()))?),
         };
-        let is_unedited = |id| {
-            id == update.id
-                || update.supersedes.contains(&id)
-                || entry.is_some_and(|entry| entry.id == id || entry.unmerged)
-        };
+        let is_stored = |id| update.supersedes.contains(&id) || entry.is_some_and(|it| it.id == id);
+        let is_unedited =
+            |id| id == update.id || is_stored(id) || entry.is_some_and(|entry| entry.unmerged);
         let new = match &old {
             // Git stored these very bytes, so it converts nothing here and need not be asked.
-            Some(old)
-                if entry.is_some_and(|entry| self.blob_id(old).is_ok_and(|id| id == entry.id)) =>
-            {
-                self.blob(update.id)?
-            }
+            Some(old) if is_stored(self.blob_id(old)?) => self.blob(update.id)?,
             Some(old) if !is_unedited(self.checked_in(&update.path, old)?) => {
                 return Ok(Working::Edited);
             }
@@ -126,18 +121,17 @@ impl Repo {
         let mut sparse = Vec::new();
         for (Update { path, id, .. }, fate) in updates.iter().zip(fates) {
             let entry = index.get(path);
-            let mode = if entry.is_some_and(|entry| entry.mode == Mode::Executable) {
-                "100755"
-            } else {
-                "100644"
-            };
+            let is_executable = entry.is_some_and(|entry| entry.mode == Mode::Executable);
+            let mode = if is_executable { "100755" } else { "100644" };
             git = git.arg("--cacheinfo").arg(argument(&format!("{mode},{id},"), path));
             if entry.is_some_and(|entry| entry.skip_worktree) {
                 sparse.push(argument("./", path));
-            } else if matches!(fate, Working::Replaced { .. }) && !self.blob(*id)?.contains(&b'\r')
-            {
+            } else if let Working::Replaced { file, .. } = fate
                 // Naming the file records its size and time, so that plumbing sees it as clean.
-                // Git might normalise a blob with carriage returns into another one.
+                // That must not stage another mode, or a blob with normalised line endings.
+                && file.metadata().is_ok_and(|it| (it.mode() & 0o100 != 0) == is_executable)
+                && !self.blob(*id)?.contains(&b'\r')
+            {
                 git = git.arg(argument("./", path));
             }
         }

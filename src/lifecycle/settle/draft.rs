@@ -8,8 +8,7 @@ use super::chain::Chain;
 use super::protection::{Protection, Reason};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
-use crate::lifecycle::memo::Id;
-use crate::lifecycle::moves::Move;
+use crate::lifecycle::moves::{self, Move};
 use crate::repo::{Entry, Mode, ObjectId, Repo};
 
 #[derive(Default)]
@@ -76,12 +75,5 @@ fn moves_to_truth(
         }
     }
     let plan = planner.plan(&mut project)?;
-    for change in &plan.changes {
-        match moves.iter_mut().find(|step| step.path == *change.path) {
-            Some(step) => step.to = Id(change.new),
-            None => moves.push(change.into()),
-        }
-    }
-    moves.retain(|step| step.from != Some(step.to));
-    Ok((moves, plan.failures))
+    Ok((moves::extended(moves, &plan.changes), plan.failures))
 }

@@ -22,6 +22,15 @@ pub fn replaced(replacements: &[Replacement], successors: &Successors) {
     ));
 }
 
+pub fn emptied(commits: &[ObjectId]) {
+    if !commits.is_empty() {
+        terminal::note(format_args!(
+            "only derived files changed in {}; it is kept empty, and `git rebase --no-keep-empty` drops it",
+            describe(commits)
+        ));
+    }
+}
+
 pub fn not_replaced(replacements: &[Replacement], error: &Error) {
     let changed = replacements.iter().filter(|it| !it.moves.is_empty());
     stale(changed.map(|it| (it.old, &it.moves[..])).collect(), format_args!("{error:#}"));

@@ -27,6 +27,7 @@ use super::Hook;
 use crate::repo::{ObjectId, Repo};
 
 pub use notes::copy_notes;
+pub use protection::is_turned_off;
 
 /// The new id of each replaced commit.
 type Successors = HashMap<ObjectId, ObjectId>;
@@ -64,6 +65,7 @@ pub fn settle(
             Ok(successors) => {
                 outcome.head = successors.get(&head).copied().unwrap_or(head);
                 messages::replaced(&draft.replacements, &successors);
+                messages::emptied(&emptied(repo, &draft.replacements, &successors)?);
             }
             Err(error) => {
                 outcome.pending = made.to_vec();
@@ -88,4 +90,23 @@ fn replace(repo: &Repo, chain: &Chain, replacements: &[Replacement]) -> Result<S
     let tip = replacements.iter().find(|it| it.old == chain.head);
     switch::switch(repo, chain, &successors, tip.map_or(&[], |it| &it.moves))?;
     Ok(successors)
+}
+
+/// The new commits that change nothing, since the old ones changed only derived files.
+fn emptied(
+    repo: &Repo,
+    replacements: &[Replacement],
+    successors: &Successors,
+) -> Result<Vec<ObjectId>> {
+    let is_empty = |commit| match repo.parents_of(commit)?[..] {
+        [parent] => anyhow::Ok(repo.tree_of(parent)? == repo.tree_of(commit)?),
+        _ => Ok(false),
+    };
+    let mut emptied = Vec::new();
+    for Replacement { old, .. } in replacements {
+        if is_empty(successors[old])? && !is_empty(*old)? {
+            emptied.push(successors[old]);
+        }
+    }
+    Ok(emptied)
 }

@@ -28,7 +28,7 @@ impl fmt::Display for Reason {
             }
             Self::HeadMoved => "HEAD has moved since git made a commit",
             Self::Reached => "a tag, another branch or somebody else's commit has reached it",
-            Self::TreeFixed => "git does not allow the last pick of a range to change now",
+            Self::TreeFixed => "git does not allow a resolved last pick or patch to change now",
         })
     }
 }
@@ -73,7 +73,7 @@ impl<'a> Protection<'a> {
     fn look_up(&self) -> Result<Free> {
         let otherwise = if self.scope == Scope::Nothing {
             Reason::StateUnknown
-        } else if self.is_turned_off()? {
+        } else if is_turned_off(self.repo)? {
             Reason::TurnedOff
         } else if self.head_has_moved() {
             Reason::HeadMoved
@@ -81,11 +81,6 @@ impl<'a> Protection<'a> {
             return Ok(Free { commits: self.unreached()?, otherwise: Reason::Reached });
         };
         Ok(Free { commits: HashSet::new(), otherwise })
-    }
-
-    fn is_turned_off(&self) -> Result<bool> {
-        let setting = ["config", "--type=bool", "--default=true", "--get", "trueup.replace"];
-        Ok(self.repo.git(setting).text()? == "false")
     }
 
     /// Another program's hook, run before ours, may have checked out something else.
@@ -107,4 +102,10 @@ impl<'a> Protection<'a> {
         others.extend(refs.iter().map(|it| it.id));
         refs::unreached(self.repo, &self.chain.commits, &others)
     }
+}
+
+/// Whether the user has asked that no commit be replaced.
+pub fn is_turned_off(repo: &Repo) -> Result<bool> {
+    let setting = ["config", "--type=bool", "--default=true", "--get", "trueup.replace"];
+    Ok(repo.git(setting).text()? == "false")
 }
