@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::repo::Repo;
 use crate::text::printable;
 
-/// Git's own default for `core.maxTreeDepth`.
-const MAX_TREE_DEPTH: usize = 2048;
+/// Far beyond any real project, and safe for a worker thread's stack.
+const MAX_TREE_DEPTH: usize = 512;
 
 pub struct PastMerge {
     pub commit: ObjectId,
