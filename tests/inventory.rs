@@ -34,10 +34,7 @@ fn without_a_consumer_nothing_is_created() {
         let repo = with_tests(config);
         repo.write("tests/reader.sh", "untracked");
         assert_eq!(repo.sh("trueup inventory write"), "gen-test-inventory: no consumer — skipped");
-        assert_eq!(
-            repo.sh("trueup write; git status -s"),
-            "?? tests/reader.sh"
-        );
+        assert_eq!(repo.sh("trueup write; git status -s"), "?? tests/reader.sh");
     }
 }
 

@@ -56,7 +56,7 @@ fn interleave<'t>(
     direction: Ordering,
 ) -> Vec<Placed<'t>> {
     let release =
-        |block: &Placed| -> Option<&Release> { versions.original(block.id).release.as_ref() };
+        |block: &Placed| -> Option<&Release> { versions.original(block.id).release.as_deref() };
     let (ours, theirs): (Vec<_>, Vec<_>) =
         run.into_iter().partition(|block| versions.added_by(block.id) != Some(Side::Theirs));
     let ours_first = |ours: &Placed, theirs: &Placed| {

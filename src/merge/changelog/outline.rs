@@ -42,7 +42,7 @@ pub struct Block<'a> {
     pub parent: usize,
     pub children: Vec<usize>,
     /// The release that a heading opens, or that a link's label names.
-    pub release: Option<Release>,
+    pub release: Option<Box<Release>>,
 }
 
 /// The blocks in the order of the file. Their gaps and texts, and then the tail, are the file.
@@ -69,7 +69,8 @@ impl<'a> Outline<'a> {
         let links = cuts.iter().rev().take_while(|cut| matches!(cut.shape, Shape::Link { .. }));
         let closing_links = 1 + cuts.len() - links.count();
         let mut gap = &text[..cuts.first().map_or(text.len(), |cut| cut.start)];
-        let mut blocks = vec![Block::new(Kind::Section, String::new(), "")];
+        let mut blocks = Vec::with_capacity(1 + cuts.len());
+        blocks.push(Block::new(Kind::Section, String::new(), ""));
         let mut open = Nesting::default();
         for (cut, end) in cuts.iter().zip(ends) {
             let (lines, blank) = split_blank_end(&text[cut.start..end]);
@@ -97,13 +98,17 @@ impl<'a> Outline<'a> {
 
     pub fn releases(&self) -> impl Iterator<Item = &Release> {
         let headings = self.blocks.iter().filter(|block| block.kind == Kind::Release);
-        headings.filter_map(|heading| heading.release.as_ref())
+        headings.filter_map(|heading| heading.release.as_deref())
+    }
+
+    /// A block, and everything below it.
+    pub fn subtree(&self, at: usize) -> impl Iterator<Item = usize> {
+        (at..self.blocks.len()).take_while(move |&next| next == at || self[next].parent >= at)
     }
 
     /// Everything below a block but headings.
     pub fn content(&self, at: usize) -> impl Iterator<Item = usize> {
-        let below = (at + 1..self.blocks.len()).take_while(move |&next| self[next].parent >= at);
-        below.filter(|&at| !self[at].kind.is_heading())
+        self.subtree(at).skip(1).filter(|&at| !self[at].kind.is_heading())
     }
 
     /// The number of list items around a block.
@@ -145,7 +150,7 @@ impl<'a> Block<'a> {
         match shape {
             Shape::Heading { level, title } => {
                 let nested = open.release_level.is_some_and(|release| release < *level);
-                let release = Release::from_title(title, nested);
+                let release = Release::from_title(title, nested).map(Box::new);
                 let block = match &release {
                     Some(release) => Self::new(Kind::Release, release.key(), text),
                     None => Self::new(Kind::Section, folded(title), text),
@@ -158,7 +163,7 @@ impl<'a> Block<'a> {
             }
             Shape::Prose { .. } => Self::new(Kind::Prose, text.split_whitespace().join(" "), text),
             Shape::Link { label } => Self {
-                release: Release::from_title(label, true),
+                release: Release::from_title(label, true).map(Box::new),
                 ..Self::new(Kind::Link, folded(label), text)
             },
         }
@@ -170,11 +175,11 @@ impl<'a> Block<'a> {
 
     /// Whether it is the heading of a release that is still to come.
     pub fn is_pending(&self) -> bool {
-        self.kind == Kind::Release && self.release.as_ref().is_some_and(|release| release.pending)
+        self.kind == Kind::Release && self.release.as_deref().is_some_and(|release| release.pending)
     }
 
     pub fn is_unreleased(&self) -> bool {
-        self.is_pending() && self.release.as_ref().is_some_and(Release::is_unreleased)
+        self.is_pending() && self.release.as_deref().is_some_and(Release::is_unreleased)
     }
 }
 

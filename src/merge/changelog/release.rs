@@ -112,7 +112,7 @@ fn find_version(title: &str) -> Option<(&str, &str)> {
 
 /// Orders the versions of SemVer, PEP 440 and calendars alike, which no one of their parsers does:
 /// the leading numbers, then pre-release before final before post-release, then the rest.
-fn precedence(version: &str) -> (Vec<u64>, Ordering, Vec<Result<u64, &[u8]>>) {
+fn precedence(version: &str) -> impl Ord {
     let runs = version.as_bytes().chunk_by(|a, b| {
         a.is_ascii_digit() && b.is_ascii_digit()
             || a.is_ascii_alphabetic() && b.is_ascii_alphabetic()

@@ -36,7 +36,10 @@ pub fn build<'v>(versions: &Versions<'v>, moves: &Moves, side: Side, id: Id) -> 
         Kind::Prose => Value::String(block.text.into()),
         _ => Value::Literal(block.text.into()),
     };
-    let children = moves.children(side, id).into_iter();
+    // Most of a changelog is history, which the engine need not see.
+    let children =
+        if versions.is_untouched_release(id) { vec![] } else { moves.children(side, id) };
+    let children = children.into_iter();
     Node::map([
         // Of one width, or the engine would see an alphabetical order in 10 before 9.
         Node::string(format!("{:09}", id.0)).with_key(ID),
@@ -65,9 +68,9 @@ pub struct Reader<'r> {
     pub conflicts: Vec<String>,
 }
 
-impl Reader<'_> {
+impl<'t> Reader<'t> {
     /// No block if it is deleted, and one for each side if it is contested as a whole.
-    pub fn read<'t>(&mut self, merged: &'t Merged<'t>, parent: Id) -> Vec<Placed<'t>> {
+    pub fn read(&mut self, merged: &'t Merged<'t>, parent: Id) -> Vec<Placed<'t>> {
         let nodes = merged.versions;
         let Some(id) = nodes.into_iter().flatten().next().and_then(id_of) else { return vec![] };
         match &merged.resolution {
@@ -83,7 +86,7 @@ impl Reader<'_> {
         }
     }
 
-    fn combine<'t>(&mut self, id: Id, members: &'t [Merged<'t>]) -> Option<Placed<'t>> {
+    fn combine(&mut self, id: Id, members: &'t [Merged<'t>]) -> Option<Placed<'t>> {
         let member = |key| members.iter().find(|m| m.versions.ours.is_some_and(|n| n.key == key));
         let (text, list) = (member(TEXT)?, member(CHILDREN)?);
         let texts = text.versions.map(|node| node?.scalar_text());
@@ -107,8 +110,11 @@ impl Reader<'_> {
         Some(Placed { id, text, children })
     }
 
-    fn take<'t>(&mut self, node: &'t Node<'t>, parent: Id) -> Option<Placed<'t>> {
+    fn take(&mut self, node: &'t Node<'t>, parent: Id) -> Option<Placed<'t>> {
         let id = id_of(node)?;
+        if self.versions.is_untouched_release(id) {
+            return Some(self.as_in_base(id));
+        }
         if let Some(reason) = self.moves.disputed.get(&id) {
             self.conflicts.push(about(self.versions, id, reason));
             let side =
@@ -119,7 +125,16 @@ impl Reader<'_> {
         Some(Placed { id, text: Text::Agreed(text_of(node)?), children })
     }
 
-    fn take_all<'t>(&mut self, list: &'t Node<'t>, parent: Id) -> Vec<Placed<'t>> {
+    fn as_in_base(&self, id: Id) -> Placed<'t> {
+        let children = self.versions.children(Side::Base, id).map(|child| self.as_in_base(child));
+        Placed {
+            id,
+            text: Text::Agreed(self.versions.original(id).text),
+            children: children.collect(),
+        }
+    }
+
+    fn take_all(&mut self, list: &'t Node<'t>, parent: Id) -> Vec<Placed<'t>> {
         list.children().iter().filter_map(|node| self.take(node, parent)).collect()
     }
 
