@@ -23,8 +23,9 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
         let _ = flag::register_conditional_default(signal, state.idle.clone());
         let _ = flag::register_usize(signal, state.received.clone(), signal as usize);
     }
-    // Caught, a file-size limit makes the write fail instead of killing the process.
-    let _ = flag::register(SIGXFSZ, Arc::<AtomicBool>::default());
+    // A file-size limit then fails the write like a full disk, here and in the git that we start.
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(SIGXFSZ, libc::SIG_IGN) };
     state
 });
 
