@@ -163,7 +163,8 @@ fn lines(items: &[impl ToString]) -> Vec<String> {
     items.iter().map(ToString::to_string).collect()
 }
 
-fn abridge(mut reasons: Vec<String>) -> Vec<String> {
+/// The first reasons, and how many more there are.
+pub fn abridge(mut reasons: Vec<String>) -> Vec<String> {
     if reasons.len() > MOST_REASONS + 1 {
         let more = reasons.drain(MOST_REASONS..).count();
         reasons.push(format!("and {more} more"));

@@ -14,6 +14,7 @@ mod splice;
 use self::declared::Declared;
 pub(super) use self::envelope::Envelope;
 use self::inputs::Inputs;
+pub(super) use self::job::abridge;
 use self::job::{Ending, Job};
 use super::engine::{Node, Rules, Sides, Versions};
 pub(super) use super::formats::Format;
