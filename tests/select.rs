@@ -90,6 +90,42 @@ fn nine_ways_to_break_a_test_each_select_that_test_alone() {
 }
 
 #[test]
+fn the_selection_is_exactly_the_tests_that_lead_to_the_change() {
+    const SOURCES: usize = 12;
+    let forms = [
+        "import app.m#",
+        "from app import m#",
+        "def f(): patch('app.m#.x')",
+        "open('src/app/m#.py')",
+    ];
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..4 {
+        let sandbox = project(&[]);
+        // The sources come first and then the tests. Cycles are welcome.
+        let uses: Vec<Vec<usize>> = (0..SOURCES + 8)
+            .map(|_| (0..random.usize(..3)).map(|_| random.usize(..SOURCES)).collect())
+            .collect();
+        for (at, used) in uses.iter().enumerate() {
+            let lines = used
+                .iter()
+                .map(|to| random.choice(forms).unwrap().replace('#', &to.to_string()) + "\n");
+            let name = if at < SOURCES { "src/app/m" } else { "tests/test_" };
+            sandbox.write(&format!("{name}{at}.py"), lines.collect::<String>());
+        }
+        sandbox.stage(&[]);
+        for changed in 0..SOURCES {
+            let mut hit: Vec<_> = (0..uses.len()).map(|at| at == changed).collect();
+            for at in (0..uses.len()).cycle().take(uses.len() * uses.len()) {
+                hit[at] |= uses[at].iter().any(|&to| hit[to]);
+            }
+            let expected: Vec<_> =
+                (SOURCES..uses.len()).filter(|&at| hit[at]).map(|at| at.to_string()).collect();
+            assert_tests(&sandbox, &[(&format!("src/app/m{changed}.py"), &expected.join(" "))]);
+        }
+    }
+}
+
+#[test]
 fn indirect_ways_to_a_source_are_followed() {
     let sandbox = project(&[
         ("pyproject.toml", "[project.scripts]\ndo-it = 'app.runner:main'"),

@@ -1,5 +1,7 @@
 //! The `census` section.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -52,6 +54,8 @@ impl Default for Census {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Typed")]
 pub struct Command {
+    /// From the `NAME=value` words before the program, with or without `env`.
+    pub variables: BTreeMap<String, String>,
     pub program: String,
     pub arguments: Vec<String>,
 }
@@ -87,7 +91,23 @@ impl TryFrom<Typed> for Command {
             }
             Typed::Words(words) => words.into_iter().map(text).collect(),
         };
-        let (program, arguments) = words.split_first().ok_or("the command is empty")?;
-        Ok(Self { program: program.clone(), arguments: arguments.into() })
+        let words = match words.as_slice() {
+            [env, next, ..] if env == "env" && assignment(next).is_some() => &words[1..],
+            words => words,
+        };
+        let variables: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
+        let (program, arguments) =
+            words[variables.len()..].split_first().ok_or("the command is empty")?;
+        Ok(Self {
+            variables: variables.into_iter().collect(),
+            program: program.clone(),
+            arguments: arguments.into(),
+        })
     }
+}
+
+fn assignment(word: &str) -> Option<(String, String)> {
+    let (name, value) = word.split_once('=')?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then(|| (name.into(), value.into()))
 }

@@ -70,6 +70,20 @@ fn only_the_files_that_ran_are_replaced() {
 }
 
 #[test]
+fn a_command_may_set_variables_and_keeps_the_hook() {
+    let test = "import os\nfrom app.packs import load\nload(os.environ['PACK'])";
+    let sandbox = capturing("null", &[("tests/test_a.py", test)]);
+    for (start, pack) in [("", "one"), ("env", "two")] {
+        set_command(
+            &sandbox,
+            &format!("{start} PYTHONPATH=src PACK={pack} python3 tests/test_a.py"),
+        );
+        sandbox.sh("trueup census capture");
+        assert_contains(&sandbox.read(RUNTIME), &format!("packs/{pack}.yml"));
+    }
+}
+
+#[test]
 fn children_are_followed_and_a_sitecustomize_still_runs() {
     let test = r#"
 import os, subprocess, sys, sitecustomize

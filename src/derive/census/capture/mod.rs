@@ -80,12 +80,14 @@ fn observe(project: &Project, layout: &Layout, command: &Command) -> Result<Obse
     let folder = folder.and_then(|it| inject(it.path(), project, layout).map(|()| it));
     let folder = folder.context("cannot write the audit hook (set TMPDIR to a writable folder)")?;
 
-    let inherited = env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
+    let given = command.variables.get("PYTHONPATH").map(Into::into);
+    let inherited = given.or(env::var_os("PYTHONPATH")).filter(|it| !it.is_empty());
     let path =
         [folder.path().to_owned()].into_iter().chain(inherited.iter().flat_map(env::split_paths));
     let program = printable(&command.program);
     let child = process::Command::new(&command.program)
         .args(&command.arguments)
+        .envs(&command.variables)
         .current_dir(project.repo.root())
         .env("PYTHONPATH", env::join_paths(path)?)
         .env_remove("TRUEUP_CAPTURE_TEST")

@@ -14,12 +14,14 @@ use crate::repo::{Entry, Mode, Snapshot};
 /// A place in [`Index::files`], or past their end a hub.
 pub type Node = usize;
 pub type Nodes = SmallVec<[Node; 2]>;
+/// A module's file, after the folder that its name starts from.
+type Candidate<'s> = (&'s [u8], Node);
 
 pub struct Index<'s> {
     pub files: Vec<Entry<'s>>,
     by_name: FxHashMap<&'s [u8], Nodes>,
-    /// Modules by their name from each folder that could be on `sys.path`, with that folder.
-    modules: FxHashMap<&'s [u8], SmallVec<[(&'s [u8], Node); 1]>>,
+    /// Modules by their name from each folder that could be on `sys.path`.
+    modules: FxHashMap<&'s [u8], SmallVec<[Candidate<'s>; 1]>>,
     /// The `__init__.py` of each package.
     packages: FxHashMap<&'s [u8], Node>,
     /// The folders that are taken to be on `sys.path` for everybody.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{Names, Scope};
 use super::paths::{Value, evaluate};
+use super::strings::MAX_PATH_BYTES;
 use super::walk::Seen;
 use super::{Place, Usage, WILDCARDS, fixed_folder, module_path};
 
@@ -105,7 +106,9 @@ fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<
 /// package.
 pub fn loaded_module<'a>(call: &'a ExprCall, names: &Names<'a>, source: &str) -> Option<String> {
     let function = names.callee_name(&call.func);
-    if !matches!(function, "import_module" | "__import__" | "iter_modules" | "walk_packages") {
+    let imports =
+        matches!(function, "import_module" | "__import__" | "iter_modules" | "walk_packages");
+    if !imports || call.arguments.range().len().to_usize() > MAX_PATH_BYTES {
         return None;
     }
     let text = |name, at| {

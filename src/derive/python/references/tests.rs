@@ -94,6 +94,12 @@ fn names_that_double_at_each_step_are_given_up() {
 }
 
 #[test]
+fn a_name_too_long_for_a_file_is_not_repeated() {
+    let source = format!("from {} import {}b", "a".repeat(2000), "b, ".repeat(2000));
+    assert_eq!(list(found(&source).references().imports), "");
+}
+
+#[test]
 fn the_strings_of_a_read_are_not_literals_too() {
     let paths = |source| list(found(source).references().paths);
     assert_eq!(paths("d = Path('a/b')\n(d / 'c').read_text()\nf('x/y')"), "x/y");

@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::names::{Names, Scope};
+use super::strings::MAX_PATH_BYTES;
 use super::{calls, module_path, push_line};
 use crate::derive::python::parse::{MAX_DEPTH, TooDeep};
 
@@ -59,8 +60,12 @@ impl<'a> Seen<'a> {
 
     fn import(&mut self, from: Option<(u32, &'a str)>, aliases: &'a [ast::Alias]) {
         let parent = from.map(|(level, name)| module_path(level as usize, name));
+        // No file has so long a name, and it would be repeated for each alias.
+        if parent.as_ref().is_some_and(|parent| parent.len() > MAX_PATH_BYTES) {
+            return;
+        }
         parent.iter().for_each(|parent| push_line(&mut self.imports, parent));
-        for alias in aliases {
+        for alias in aliases.iter().filter(|alias| alias.name.len() <= MAX_PATH_BYTES) {
             match &parent {
                 Some(parent) if alias.name.as_str() == "*" => self.starred.push(parent.clone()),
                 Some(parent) => self.imports.extend([parent, "/", alias.name.as_str(), "\n"]),
