@@ -35,6 +35,19 @@ fn two_fixes_of_one_row_add_up() {
 }
 
 #[test]
+fn a_raised_count_meets_a_fix() {
+    let repo = allowed();
+    repo.sh("git branch side");
+    leaving("BCDE", "F")(&repo);
+    repo.sh("git switch -q side");
+    repo.commit(&[(TEST, &tests("ABCDEG", "F")), (S1, &rows_in(TEST, 6, 1))]);
+    for join in JOINS {
+        repo.sh(&format!("git switch -qC joined side && {join}"));
+        assert_eq!(committed_shard(&repo), rows_in(TEST, 5, 1), "{join}");
+    }
+}
+
+#[test]
 fn the_same_fix_twice_counts_once() {
     let with_more = |repo: &Sandbox| repo.commit(&[(TEST, &tests("BCDE", "F")), ("other", "")]);
     joined(leaving("BCDE", "F"), with_more, &rows_in(TEST, 4, 1));

@@ -31,15 +31,27 @@ fn rules() -> Rules<'static> {
         .at("/owns", Rule::Set)
         .at("/rows", Rule::key(&KEY))
         .at("/rows/*/count", Rule::decide(lower_of_two_drops))
+        .at("/rows/*/count", Rule::decide(raise_over_drop))
         .at("/caps/*", Rule::decide(lower_of_two_drops))
 }
 
-/// Never the sum of both drops, since the sides may have fixed the same site. A raised number
-/// stands for a new site, which the lower one would leave unlisted.
+/// Never the sum of both drops, since the sides may have fixed the same site.
 fn lower_of_two_drops(contest: &Contest) -> Option<Side> {
-    let Sides { base, ours, theirs } =
-        contest.values.try_map(|node| number(node).ok_or(())).ok()?;
+    let Sides { base, ours, theirs } = numbers(contest)?;
     (ours.max(theirs) < base).then_some(if ours < theirs { Side::Ours } else { Side::Theirs })
+}
+
+/// A person raised the count for a new site, which the lower one would leave unlisted. The drop
+/// is not lost: the hooks find it again.
+fn raise_over_drop(contest: &Contest) -> Option<Side> {
+    let counts = numbers(contest)?;
+    let is_raise_over_drop =
+        |side: &Side| counts[*side] > counts.base && counts[side.opposite()] < counts.base;
+    [Side::Ours, Side::Theirs].into_iter().find(is_raise_over_drop)
+}
+
+fn numbers(contest: &Contest) -> Option<Sides<usize>> {
+    contest.values.try_map(|node| number(node).ok_or(())).ok()
 }
 
 fn number(node: Option<&Node>) -> Option<usize> {
