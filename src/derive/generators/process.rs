@@ -50,7 +50,7 @@ fn command(run: &[String], folder: &Path) -> Command {
         command.env_remove(name);
     }
     // The result must not depend on whose machine made it.
-    command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC").env("PWD", folder);
+    command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC").env("PYTHONHASHSEED", "0").env("PWD", folder);
     command.args(&run[1..]).current_dir(folder).stdin(Stdio::null()).process_group(0);
     command
 }
