@@ -37,8 +37,10 @@ pub fn merge(
 fn read_logs(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {
     // The versions share most lines, which are then parsed and stored once.
     let mut known: FxHashMap<&str, Node> = FxHashMap::default();
+    // Tables that grow step by step would leave as much again behind them.
+    known.reserve(likely_events(texts.ours));
     read::versions(texts, |text| {
-        let mut events = Vec::new();
+        let mut events = Vec::with_capacity(likely_events(text));
         let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
         for (line, number) in lines.zip(1..).filter(|(line, _)| !line.is_empty()) {
             events.push(match known.entry(line) {
@@ -51,6 +53,11 @@ fn read_logs(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {
         read::drop_repeats(&mut events, "event")?;
         Ok(Node::map(events))
     })
+}
+
+fn likely_events(log: &str) -> usize {
+    let lines = 1 + memchr::memchr_iter(b'\n', log.as_bytes()).count();
+    lines.min(log.len() / r#"{"event_id":"1"}"#.len())
 }
 
 fn read_event(line: &str) -> Result<Node<'_>> {

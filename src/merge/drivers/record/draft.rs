@@ -61,7 +61,9 @@ impl<'t> Draft<'t> {
 
     /// The merged entries, with `side` taken at each conflict.
     pub fn resolve(&self, side: Side) -> Node<'t> {
-        Node::map(self.entries.iter().filter_map(|entry| entry.resolve(side)))
+        let mut members = Vec::with_capacity(self.entries.len());
+        members.extend(self.entries.iter().filter_map(|entry| entry.resolve(side)));
+        Node::map(members)
     }
 
     /// Refuses the result for a fault that lies in no one entry.
