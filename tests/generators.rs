@@ -66,6 +66,17 @@ fn new_code_does_not_run_until_it_is_approved() {
 }
 
 #[test]
+fn check_shows_what_it_could_check_beside_an_unapproved_generator() {
+    let repo = generating(&format!("inventory:\n{INDEX}"), "echo old");
+    repo.commit(&[("make.sh", "echo new")]);
+    assert_contains(&repo.fails(2, "trueup check"), "tests/test-inventory.json is stale");
+    let said = repo.fails(2, "trueup check --range HEAD");
+    assert_eq!(said.matches("tests/test-inventory.json is stale").count(), 2, "{said}");
+    assert_contains(&said, "give `trueup trust` the same `--rev` or `--range`");
+    repo.fails(1, "trueup trust --range HEAD; trueup check --range HEAD");
+}
+
+#[test]
 fn a_script_listed_only_as_an_input_still_needs_approval() {
     let repo = generating(
         "generators: [{output: out, run: [sh, -e, ./make.sh], inputs: ['**']}]",

@@ -63,8 +63,8 @@ fn the_hook_refuses_a_broken_profile_and_a_repeated_id() {
             "z.agent.yaml:2: error[profiles]: this profile does not parse",
         ),
         ("profile-id: reviewer\n", "is also that of agents/reviewer.agent.yaml"),
-        ("profile_id: a\n", "has no `profile-id`"),
-        ("- a\n", "has no `profile-id`"),
+        ("profile_id: a\n", "`profile-id` is missing"),
+        ("- a\n", "`profile-id` is missing"),
     ] {
         repo.stage(&[("z.agent.yaml", profile)]);
         assert_contains(&repo.fails(1, "git commit -qm profile"), expected);

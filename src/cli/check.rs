@@ -1,13 +1,13 @@
 //! `trueup check`
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use indicatif::ProgressIterator;
 use itertools::Itertools;
 
 use super::{Commits, Status, staged_project};
-use crate::derive::{Feature, Gates, Planner, Project};
-use crate::repo::Repo;
+use crate::derive::{Fault, Feature, Gates, Plan, Planner, Project, generators};
+use crate::repo::{ObjectId, Repo};
 use crate::report::{self, Report};
 use crate::terminal;
 
@@ -41,27 +41,32 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let repo = Repo::discover()?;
         let planner = Planner::new(&repo, Gates::Run).only(&self.features);
-        let mut report = Report::default();
+        let (mut report, mut failure) = (Report::default(), None);
         if let Some(commits) = self.commits.list(&repo)? {
             let progress = terminal::progress("checking commits", commits.len());
             for commit in commits.into_iter().progress_with(progress) {
-                let plan = Project::from_commit(&repo, commit)
-                    .and_then(|mut project| planner.plan(&mut project)?.complete())
-                    .with_context(|| format!("in commit {}", commit.to_hex_with_len(12)))?;
-                report.add(&repo, &plan, Some(commit))?;
+                failure = failure.or(check_commit(&repo, commit, &planner, &mut report).err());
             }
         } else {
-            let plan = planner.plan(&mut staged_project(&repo, &self.features)?)?.complete()?;
+            let plan = planner.plan(&mut staged_project(&repo, &self.features)?)?;
             report.add(&repo, &plan, None)?;
+            failure = plan.complete().err();
         }
 
-        match self.format {
-            Format::Text => terminal::print(report::text::render(&report))?,
-            Format::Json => terminal::print_json(&report)?,
-            Format::Github => terminal::print(report::github::render(&report))?,
+        // What could be checked is shown even so, but an empty report would look like a pass.
+        if failure.is_none() || !report.is_empty() {
+            self.print(&report)?;
+            self.advise(&report);
         }
-        self.advise(&report);
-        Ok(Status::fine_if(report.is_empty()))
+        failure.map_or(Ok(Status::fine_if(report.is_empty())), Err)
+    }
+
+    fn print(&self, report: &Report) -> Result<()> {
+        match self.format {
+            Format::Text => terminal::print(report::text::render(report)),
+            Format::Json => terminal::print_json(report),
+            Format::Github => terminal::print(report::github::render(report)),
+        }
     }
 
     fn advise(&self, report: &Report) {
@@ -73,4 +78,32 @@ impl Args {
             _ => terminal::note("`trueup write` regenerates and stages the stale files"),
         }
     }
+}
+
+fn check_commit(
+    repo: &Repo,
+    commit: ObjectId,
+    planner: &Planner,
+    report: &mut Report,
+) -> Result<()> {
+    let mut check = || {
+        let mut project = Project::from_commit(repo, commit)?;
+        let plan = planner.plan(&mut project)?;
+        report.add(repo, &plan, Some(commit))?;
+        plan.complete().map(drop).map_err(|error| match generators::unapproved(&project) {
+            Ok(waiting) if !waiting.is_empty() => {
+                anyhow!("{error}\ngive `trueup trust` the same `--rev` or `--range`")
+            }
+            _ => error,
+        })
+    };
+    check().with_context(|| format!("in commit {}", commit.to_hex_with_len(12)))
+}
+
+/// Tells on stderr why a gate stands in the way of another command.
+pub(super) fn show_faults(feature: Feature, faults: Vec<Fault>) -> Status {
+    let faults = faults.into_iter().map(|fault| (feature, fault)).collect();
+    let report = Report::of_faults(&Plan { faults, ..Plan::default() });
+    terminal::eprint(report::text::render(&report));
+    Status::fine_if(report.is_empty())
 }

@@ -5,12 +5,12 @@ use clap::Subcommand;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::check::show_faults;
 use super::{Status, staged_project};
 use crate::config::profiles::Profiles;
+use crate::derive::Feature;
 use crate::derive::profiles::Catalog;
-use crate::derive::{Fault, Feature};
 use crate::repo::Repo;
-use crate::report::{self, Report};
 use crate::terminal;
 use crate::text::printable;
 
@@ -58,12 +58,4 @@ impl Args {
         let line = format!("{{\"profile\": {}, \"candidates\": [{candidates}]}}\n", json!(id));
         terminal::print_bytes(line.as_bytes()).map(|()| Status::Fine)
     }
-}
-
-/// Tells why a gate's own command was refused.
-pub(super) fn show_faults(feature: Feature, faults: Vec<Fault>) -> Status {
-    let faults = faults.into_iter().map(|fault| (feature, fault)).collect();
-    let report = Report::of_faults(&crate::derive::Plan { faults, ..Default::default() });
-    terminal::eprint(report::text::render(&report));
-    Status::fine_if(report.is_empty())
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Status, staged_project};
 use crate::derive::{Feature, Gates, Planner, Project};
 use crate::repo::{Reach, Repo, Update};
-use crate::report;
+use crate::report::{self, Report};
 use crate::terminal;
 use crate::text::printable;
 
@@ -24,7 +24,12 @@ impl Args {
         let mut project = staged_project(&repo, &self.features)?;
         let plan =
             Planner::new(&repo, Gates::Skip).only(&self.features).plan(&mut project)?.complete()?;
-        stage_and_tell(&project, &plan.updates()).map(|()| Status::Fine)
+        stage_and_tell(&project, &plan.updates())?;
+        if !plan.faults.is_empty() {
+            terminal::eprint(report::text::render(&Report::of_faults(&plan)));
+            terminal::note("the allowlist is not shrunk until these faults are mended");
+        }
+        Ok(Status::fine_if(plan.faults.is_empty()))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use bstr::BString;
 
+use crate::yaml;
+
 #[derive(Debug, Default)]
 pub struct Findings {
     /// Paths with their true contents, whether or not those differ from the snapshot's.
@@ -12,6 +14,10 @@ pub struct Findings {
 impl Findings {
     pub fn file(path: impl AsRef<[u8]>, contents: Vec<u8>) -> Self {
         Self { files: vec![(path.as_ref().into(), contents)], faults: Vec::new() }
+    }
+
+    pub fn refusal(faults: Vec<Fault>) -> Self {
+        Self { files: Vec::new(), faults }
     }
 }
 
@@ -25,4 +31,13 @@ pub struct Fault {
     /// The text of that line.
     pub source: Option<String>,
     pub remedy: String,
+}
+
+impl Fault {
+    /// `what` is the kind of file, such as a profile.
+    pub(super) fn unparsed(what: &str, path: &[u8], error: yaml::Error) -> Self {
+        let yaml::Error { line, cause, remedy, .. } = error;
+        let message = format!("this {what} does not parse: {cause}");
+        Self { path: path.into(), line, message, source: None, remedy }
+    }
 }

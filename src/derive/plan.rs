@@ -11,6 +11,7 @@ use crate::repo::{Entry, Mode, ObjectId, Repo, Snapshot, Update};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gates {
     Run,
+    /// The plan has only the faults that keep a stale file from being written.
     Skip,
 }
 
@@ -50,6 +51,26 @@ impl Plan {
             supersedes: Vec::new(),
         };
         self.changes.iter().map(update).collect()
+    }
+
+    /// Each stale file also enters the project's snapshot, for the steps that follow.
+    fn record(
+        &mut self,
+        feature: Feature,
+        findings: Findings,
+        project: &mut Project,
+        original: &Snapshot,
+    ) -> Result<()> {
+        self.faults.extend(findings.faults.into_iter().map(|fault| (feature, fault)));
+        for (path, contents) in findings.files {
+            let (old, new) = (original.get(&path), project.repo.plan_blob(contents)?);
+            if old.is_none_or(|old| old.id != new || old.unmerged) {
+                let mode = old.map_or(Mode::File, |old| old.mode);
+                project.snapshot.set(Entry::new(&path, new, mode));
+                self.changes.push(Change { feature, path, old: old.map(|old| old.id), new });
+            }
+        }
+        Ok(())
     }
 }
 
@@ -101,9 +122,7 @@ impl<'r> Planner<'r> {
                 continue;
             }
             match self.derive(step, project) {
-                Ok(findings) => {
-                    self.record(step.feature(), findings, project, original, &mut plan)?
-                }
+                Ok(findings) => plan.record(step.feature(), findings, project, original)?,
                 Err(error) => {
                     plan.failures.push(error);
                     failed.push(step);
@@ -123,9 +142,10 @@ impl<'r> Planner<'r> {
                 .census
                 .as_ref()
                 .map(|it| census::derive(project, it, &self.facts, self.gates)),
-            Step::Isolation => {
-                config.isolation.as_ref().map(|it| isolation::derive(project, it, &self.facts))
-            }
+            Step::Isolation => config
+                .isolation
+                .as_ref()
+                .map(|it| isolation::derive(project, it, &self.facts, self.gates)),
             Step::Profiles if self.gates == Gates::Skip => None,
             Step::Profiles => config.profiles.as_ref().map(|it| profiles::derive(project, it)),
             Step::Generator(at) => {
@@ -133,31 +153,6 @@ impl<'r> Planner<'r> {
             }
         };
         findings.unwrap_or_else(|| Ok(Findings::default()))
-    }
-
-    fn record(
-        &self,
-        feature: Feature,
-        findings: Findings,
-        project: &mut Project,
-        original: &Snapshot,
-        plan: &mut Plan,
-    ) -> Result<()> {
-        if self.gates == Gates::Run {
-            plan.faults.extend(findings.faults.into_iter().map(|fault| (feature, fault)));
-        }
-        for (path, contents) in findings.files {
-            let (old, new) = (original.get(&path), project.repo.plan_blob(contents)?);
-            if old.is_none_or(|old| old.id != new || old.unmerged) {
-                project.snapshot.set(Entry::new(
-                    &path,
-                    new,
-                    old.map_or(Mode::File, |old| old.mode),
-                ));
-                plan.changes.push(Change { feature, path, old: old.map(|old| old.id), new });
-            }
-        }
-        Ok(())
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Catalog<'a> {
 pub(super) fn derive(project: &Project, settings: &Profiles) -> Result<Findings> {
     let Catalog { by_id, unreadable: mut faults } = Catalog::of(project, settings)?;
     faults.extend(by_id.into_values().flat_map(|profile| profile.faults));
-    Ok(Findings { files: Vec::new(), faults })
+    Ok(Findings::refusal(faults))
 }
 
 impl<'a> Catalog<'a> {
@@ -40,7 +40,11 @@ impl<'a> Catalog<'a> {
             let bytes = reader.blob(file.id)?;
             match yaml::parse(file.path, bytes) {
                 Ok(data) => catalog.add(file.path, bytes, data),
-                Err(error) => catalog.unreadable.push(parse_fault(file.path, error.downcast()?)),
+                Err(error) => catalog.unreadable.push(Fault::unparsed(
+                    "profile",
+                    file.path,
+                    error.downcast()?,
+                )),
             }
         }
         Ok(catalog)
@@ -62,7 +66,8 @@ impl<'a> Catalog<'a> {
         let Some(id) = name(&data[ID]) else {
             let remedy =
                 "name the profile with a string, or leave the file out of `profiles.include`";
-            return self.unreadable.push(fault(ID, "this profile has no `profile-id`", remedy));
+            let message = "`profile-id` is missing, or is not a non-empty string";
+            return self.unreadable.push(fault(ID, message, remedy));
         };
         let model = name(&data[MODEL]);
         let mut faults = Vec::new();
@@ -82,11 +87,6 @@ impl<'a> Catalog<'a> {
 
 fn name(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.trim().is_empty()).map(String::from)
-}
-
-fn parse_fault(path: &BStr, yaml::Error { line, cause, remedy, .. }: yaml::Error) -> Fault {
-    let message = format!("this profile does not parse: {cause}");
-    Fault { path: path.into(), line, message, source: None, remedy }
 }
 
 /// The number and text of the line that starts with a key. It is only for display.

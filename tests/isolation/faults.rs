@@ -75,7 +75,7 @@ fn rows_pass_as_people_write_and_save_them() {
 }
 
 #[test]
-fn a_malformed_shard_or_seal_is_an_error_that_names_it() {
+fn a_malformed_shard_or_seal_is_a_fault_with_its_line() {
     let repo = staged("", &[(TEST, &function("one", "A"))]);
     for (old, new, place) in [
         ("os.environ", "environ", "S1.yaml:6:"),
@@ -84,11 +84,25 @@ fn a_malformed_shard_or_seal_is_an_error_that_names_it() {
         ("    count", "\tcount", "S1.yaml:7:"),
     ] {
         repo.stage(&[(S1, &one_row().replace(old, new))]);
-        assert_contains(&repo.fails(2, "trueup check"), place);
+        assert_contains(&repo.fails(1, "trueup check"), place);
+        assert_contains(&repo.fails(1, "trueup isolation baseline"), place);
         assert_contains(&repo.sh("trueup isolation list 2>&1"), place);
     }
     repo.stage(&[(S1, &one_row()), (SEAL, "{\"caps\": ")]);
-    assert_contains(&repo.fails(2, "trueup check"), "seal.json is damaged");
+    assert_contains(&repo.fails(1, "trueup check"), "seal.json:1: error");
+}
+
+#[test]
+fn write_says_why_the_allowlist_cannot_shrink_and_writes_the_rest() {
+    let repo = staged("", &[(TEST, &tests("AB", "C")), (S1, &rows_in(TEST, 2, 0))]);
+    assert_eq!(repo.sh("trueup write 2>&1"), "", "red, but with nothing to shrink");
+
+    repo.stage(&[(".trueup.yml", "isolation:\ninventory:\n"), (TEST, &tests("A", "C"))]);
+    let said = repo.fails(1, "trueup write");
+    for part in ["staged tests/test-inventory.json", "`two` changes os.environ", "is not shrunk"] {
+        assert_contains(&said, part);
+    }
+    assert_eq!(repo.read(S1), rows_in(TEST, 2, 0));
 }
 
 #[test]

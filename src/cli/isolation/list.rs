@@ -20,8 +20,8 @@ pub enum Format {
     Json,
 }
 
-pub fn print<'a>(scan: &Scan, gate: impl Fn() -> Result<Gate<'a>>, format: Format) -> Result<()> {
-    for fault in &scan.unparsed {
+pub fn print(scan: &Scan, gate: &Gate, format: Format) -> Result<()> {
+    for fault in scan.unparsed.iter().chain(&gate.unreadable) {
         let (path, line) = (printable(&fault.path), fault.line.unwrap_or(1));
         terminal::warn(format_args!("{path}:{line}: {}", fault.message));
     }
@@ -46,9 +46,8 @@ pub fn print<'a>(scan: &Scan, gate: impl Fn() -> Result<Gate<'a>>, format: Forma
     let mut shown: String = lines.collect();
     shown += if shown.is_empty() { "" } else { "\n" };
     shown += &by_kind(scan);
-    match gate() {
-        Ok(gate) => shown += &progress(scan, &gate),
-        Err(error) => terminal::warn(format_args!("{error:#}")),
+    if gate.unreadable.is_empty() {
+        shown += &progress(scan, gate);
     }
     terminal::print(shown)
 }

@@ -5,7 +5,7 @@ mod list;
 use anyhow::Result;
 use clap::{Subcommand, value_parser};
 
-use super::profile::show_faults;
+use super::check::show_faults;
 use super::write::stage_and_tell;
 use super::{Status, staged_project};
 use crate::config::isolation::Isolation;
@@ -60,13 +60,13 @@ impl Args {
         let settings = project.config.isolation.as_ref().unwrap_or(&defaults);
         let facts = python::Cache::new(&repo);
         let scan = Scan::of(&project, settings, &facts)?;
-        let gate = || Gate::open(&project, settings, &scan);
+        let gate = Gate::open(&project, settings, &scan)?;
         match self.command {
-            Command::List { format } => list::print(&scan, gate, format).map(|()| Status::Fine),
+            Command::List { format } => list::print(&scan, &gate, format).map(|()| Status::Fine),
             Command::Baseline { shards } => {
-                stage(&project, gate()?.baseline(shards.into())?, "every site is listed already")
+                stage(&project, gate.baseline(shards.into())?, "every site is listed already")
             }
-            Command::Seal => stage(&project, gate()?.seal()?, "the allowlist is sealed already"),
+            Command::Seal => stage(&project, gate.seal()?, "the allowlist is sealed already"),
         }
     }
 }

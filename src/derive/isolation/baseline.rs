@@ -15,7 +15,7 @@ impl Gate<'_> {
     pub fn baseline(mut self, shards: usize) -> Result<Findings> {
         let refusals = self.refusals()?;
         if !refusals.is_empty() {
-            return Ok(Findings { files: Vec::new(), faults: refusals });
+            return Ok(Findings::refusal(refusals));
         }
         for row in self.shards.iter_mut().flat_map(|shard| &mut shard.rows) {
             if row.is_transitional() {
@@ -31,13 +31,17 @@ impl Gate<'_> {
     }
 
     fn refusals(&self) -> Result<Vec<Fault>> {
+        let unknowns = self.unknowns();
+        if !unknowns.is_empty() {
+            return Ok(unknowns);
+        }
         let sealed = self.is_sealed().then(|| Fault {
             path: seal::path(&self.settings.allowlist),
             message: "the allowlist is sealed, so it takes no new baseline".into(),
             remedy: "fix the sites that `trueup check isolation` shows".into(),
             ..Fault::default()
         });
-        Ok([self.conflicts(), self.seal_faults()?, sealed.into_iter().collect()].concat())
+        Ok(self.seal_faults()?.into_iter().chain(sealed).collect())
     }
 
     /// The rows to add, by file. A site that may be a renamed function's is left to a person: with

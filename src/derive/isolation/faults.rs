@@ -19,36 +19,38 @@ type Complaint = (String, String);
 impl Gate<'_> {
     /// None if stale rows are all that is wrong, since those shrink by themselves.
     pub(super) fn faults(&self, sealed: bool) -> Result<Vec<Fault>> {
-        let conflicts = self.conflicts();
-        if !conflicts.is_empty() {
-            return Ok(conflicts);
+        let unknowns = self.unknowns();
+        if !unknowns.is_empty() {
+            return Ok(unknowns);
         }
         let mut faults = self.scan.unparsed.clone();
         faults.extend(self.too_few_files());
-        faults.extend(self.unlisted_sites());
-        faults.extend(self.row_faults(sealed));
-        faults.extend(self.seal_faults()?);
+        let (mut unlisted, seal_faults) = (self.unlisted_sites(), self.seal_faults()?);
+        let is_new = self.shards.is_empty() && !self.is_sealed() && seal_faults.is_empty();
+        if let Some(last) = unlisted.last_mut().filter(|_| is_new) {
+            last.remedy +=
+                "\nto adopt the gate first and fix these later, run `trueup isolation baseline`";
+        }
+        faults.extend([unlisted, self.row_faults(sealed), seal_faults].concat());
         if !faults.is_empty() && self.too_few_files().is_none() {
             faults.extend(self.stale_rows());
         }
         Ok(faults)
     }
 
-    /// A snapshot shows only our side of these, so the rows of the other side would look drained.
-    pub(super) fn conflicts(&self) -> Vec<Fault> {
-        let files = self
-            .scan
-            .files
-            .iter()
-            .copied()
-            .chain(self.project.snapshot.under(&self.settings.allowlist));
+    /// The files without which any other verdict would mislead: unreadable parts of the allowlist,
+    /// and files in conflict, of which a snapshot shows only our side.
+    pub(super) fn unknowns(&self) -> Vec<Fault> {
+        let allowlist = self.project.snapshot.under(&self.settings.allowlist);
+        let files = self.scan.files.iter().copied().chain(allowlist);
         let fault = |path| Fault {
             path,
             message: "this file is still in conflict".into(),
             remedy: "resolve it, and `git add` it".into(),
             ..Fault::default()
         };
-        files.filter(|file| file.unmerged).map(|file| fault(file.path.into())).collect()
+        let conflicts = files.filter(|file| file.unmerged).map(|file| fault(file.path.into()));
+        conflicts.chain(self.unreadable.iter().cloned()).collect()
     }
 
     fn too_few_files(&self) -> Option<Fault> {
@@ -72,12 +74,6 @@ impl Gate<'_> {
                 Some(count) => format!("its row allows {count}, not {}", sites.len()),
             };
             faults.extend(sites.iter().map(|site| site_fault(key, site, &verdict)));
-        }
-        if let Some(last) =
-            faults.last_mut().filter(|_| self.shards.is_empty() && !self.is_sealed())
-        {
-            last.remedy +=
-                "\nto adopt the gate first and fix these later, run `trueup isolation baseline`";
         }
         faults
     }

@@ -13,7 +13,7 @@ use bstr::BString;
 pub use scan::{Key, Scan};
 pub use shard::Shard;
 
-use super::{Findings, Project, python};
+use super::{Fault, Findings, Gates, Project, python};
 use crate::config::isolation::Isolation;
 use seal::Seal;
 use shard::Row;
@@ -25,8 +25,14 @@ pub(super) fn derive(
     project: &Project,
     settings: &Isolation,
     facts: &python::Cache,
+    gates: Gates,
 ) -> Result<Findings> {
-    Gate::open(project, settings, &Scan::of(project, settings, facts)?)?.shrink()
+    let scan = Scan::of(project, settings, facts)?;
+    let gate = Gate::open(project, settings, &scan)?;
+    if gates == Gates::Skip && !gate.may_be_stale() {
+        return Ok(Findings::default());
+    }
+    gate.shrink_or_refuse()
 }
 
 /// The sites of a snapshot, and its allowlist as it will be written.
@@ -36,6 +42,8 @@ pub struct Gate<'a> {
     scan: &'a Scan<'a>,
     pub shards: Vec<Shard>,
     seal: Option<Seal>,
+    /// The shards, or the seal, whose contents are unknown.
+    pub unreadable: Vec<Fault>,
 }
 
 impl<'a> Gate<'a> {
@@ -45,9 +53,10 @@ impl<'a> Gate<'a> {
         settings: &'a Isolation,
         scan: &'a Scan<'a>,
     ) -> Result<Self> {
-        let shards = Shard::read_all(project, &settings.allowlist)?;
+        let (shards, mut unreadable) = Shard::read_all(project, &settings.allowlist)?;
         let seal = Seal::read(project, &settings.allowlist)?;
-        let mut gate = Self { project, settings, scan, shards, seal };
+        let seal = seal.and_then(|read| read.map_err(|fault| unreadable.push(fault)).ok());
+        let mut gate = Self { project, settings, scan, shards, seal, unreadable };
         gate.follow_renames()?;
         Ok(gate)
     }
@@ -56,34 +65,46 @@ impl<'a> Gate<'a> {
         self.seal.is_some()
     }
 
-    /// The files whose numbers went down, or else the faults. Rows hold what people wrote, and a
-    /// fault may be the only reason why one looks drained.
-    fn shrink(mut self) -> Result<Findings> {
-        let faults = self.faults(self.is_sealed())?;
-        if !faults.is_empty() {
-            return Ok(Findings { files: Vec::new(), faults });
-        }
-        for row in self.shards.iter_mut().flat_map(|shard| &mut shard.rows) {
-            row.count = self.scan.count(&row.key);
-        }
-        self.shards.iter_mut().for_each(Shard::drop_drained_rows);
-        let mut files = self.edited_shards()?;
-        let lowered = self.seal.as_ref().and_then(|seal| seal.lowered_to(&self.class_totals()));
-        files.extend(lowered.map(|seal| seal.file(&self.settings.allowlist)));
-        Ok(Findings { files, faults })
-    }
-
-    /// Like the gate's own run, but records the caps if there are none yet.
+    /// Records the caps if there are none yet.
     pub fn seal(self) -> Result<Findings> {
         let faults = self.faults(true)?;
         if !faults.is_empty() {
-            return Ok(Findings { files: Vec::new(), faults });
+            return Ok(Findings::refusal(faults));
         }
         let first = (!self.is_sealed())
             .then(|| Seal::new(&self.class_totals()).file(&self.settings.allowlist));
         let mut findings = self.shrink()?;
         findings.files.extend(first);
         Ok(findings)
+    }
+
+    /// Rows hold what people wrote, and a fault may be the only reason why one looks drained.
+    fn shrink_or_refuse(self) -> Result<Findings> {
+        let faults = self.faults(self.is_sealed())?;
+        if faults.is_empty() { self.shrink() } else { Ok(Findings::refusal(faults)) }
+    }
+
+    /// The files whose numbers went down.
+    fn shrink(mut self) -> Result<Findings> {
+        for row in self.shards.iter_mut().flat_map(|shard| &mut shard.rows) {
+            row.count = self.scan.count(&row.key);
+        }
+        self.shards.iter_mut().for_each(Shard::drop_drained_rows);
+        let mut files = self.edited_shards()?;
+        files.extend(self.lowered_seal().map(|seal| seal.file(&self.settings.allowlist)));
+        Ok(Findings { files, faults: Vec::new() })
+    }
+
+    /// Whether shrinking could change a file.
+    fn may_be_stale(&self) -> bool {
+        !self.unreadable.is_empty()
+            || self.shards.iter().any(Shard::is_edited)
+            || self.rows().any(|row| row.count == 0 || row.count > self.scan.count(&row.key))
+            || self.lowered_seal().is_some()
+    }
+
+    fn lowered_seal(&self) -> Option<Seal> {
+        self.seal.as_ref()?.lowered_to(&self.class_totals())
     }
 
     fn rows(&self) -> impl Iterator<Item = &Row> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bstr::BString;
 use serde::Deserialize;
 
@@ -10,7 +10,7 @@ use super::Gate;
 use crate::config::{self, Config, RepoPath};
 use crate::derive::{Fault, Project};
 use crate::repo::ObjectId;
-use crate::text::{printable, without_bom};
+use crate::text::without_bom;
 
 /// A number of sites for each class.
 pub type Totals<'a> = BTreeMap<&'a str, usize>;
@@ -35,12 +35,16 @@ impl Seal {
         Self { caps: used.map(|(class, total)| (class.to_string(), *total)).collect() }
     }
 
-    pub fn read(project: &Project, folder: &RepoPath) -> Result<Option<Self>> {
-        let path = path(folder);
-        let seal = project.read(&path)?.map(|bytes| Self::parse(&bytes)).transpose();
-        seal.with_context(|| {
-            format!("{} is damaged (`git restore` can bring it back)", printable(path))
-        })
+    /// None if there is no seal.
+    pub fn read(project: &Project, folder: &RepoPath) -> Result<Option<Result<Self, Fault>>> {
+        let damaged = |error: serde_json::Error| Fault {
+            path: path(folder),
+            line: Some(error.line()),
+            message: format!("this seal does not parse: {error}"),
+            source: None,
+            remedy: "restore the file from the parent commit".into(),
+        };
+        Ok(project.read(path(folder))?.map(|bytes| Self::parse(&bytes).map_err(damaged)))
     }
 
     fn parse(bytes: &[u8]) -> serde_json::Result<Self> {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::{Key, TRANSITIONAL};
 use crate::config::RepoPath;
-use crate::derive::Project;
 use crate::derive::python::sites::Kind;
+use crate::derive::{Fault, Project};
 use crate::merge::drivers::allowlist::Editor;
 use crate::text::printable;
 use crate::yaml;
@@ -80,13 +80,23 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub(super) fn read_all(project: &Project, folder: &RepoPath) -> Result<Vec<Self>> {
+    /// The shards, and a fault for each one that does not parse.
+    pub(super) fn read_all(
+        project: &Project,
+        folder: &RepoPath,
+    ) -> Result<(Vec<Self>, Vec<Fault>)> {
         let start = if folder.is_root() { 0 } else { folder.len() + 1 };
         let files = project.snapshot.under(folder).filter(|file| {
             file.is_file() && file.path.ends_with(b".yaml") && !file.path[start..].contains(&b'/')
         });
-        let mut reader = project.repo.reader();
-        files.map(|file| Self::parse(file.path.into(), reader.blob(file.id)?.into())).collect()
+        let (mut reader, mut shards, mut faults) = (project.repo.reader(), Vec::new(), Vec::new());
+        for file in files {
+            match Self::parse(file.path.into(), reader.blob(file.id)?.into()) {
+                Ok(shard) => shards.push(shard),
+                Err(error) => faults.push(Fault::unparsed("shard", file.path, error.downcast()?)),
+            }
+        }
+        Ok((shards, faults))
     }
 
     pub(super) fn parse(path: BString, text: Vec<u8>) -> Result<Self> {
