@@ -1,10 +1,7 @@
 //! An append-only log of events, one JSON object a line.
 
-use std::collections::hash_map::Entry;
-
 use anyhow::{Context as _, Result, bail};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::merge_texts;
 use super::record::{Draft, Layout, Stamp, only_holder, read, text_of};
@@ -35,27 +32,25 @@ pub fn merge(
 }
 
 fn read_logs(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {
-    // The versions share most lines, which are then parsed and stored once.
-    let mut known: FxHashMap<&str, Node> = FxHashMap::default();
-    // Tables that grow step by step would leave as much again behind them.
-    known.reserve(likely_events(texts.ours));
+    // A log grows at its end, so the versions share a long start, which is parsed and stored once.
+    let mut previous = Node::default();
     read::versions(texts, |text| {
-        let mut events = Vec::with_capacity(likely_events(text));
+        let mut events = Vec::with_capacity(most_events(text));
         let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
         for (line, number) in lines.zip(1..).filter(|(line, _)| !line.is_empty()) {
-            events.push(match known.entry(line) {
-                Entry::Occupied(event) => event.get().clone(),
-                Entry::Vacant(new) => {
-                    new.insert(read_event(line).with_context(|| format!("line {number}"))?).clone()
-                }
+            events.push(match previous.children().get(events.len()) {
+                Some(event) if event.source.text() == line => event.clone(),
+                _ => read_event(line).with_context(|| format!("line {number}"))?,
             });
         }
         read::drop_repeats(&mut events, "event")?;
-        Ok(Node::map(events))
+        previous = Node::map(events);
+        Ok(previous.clone())
     })
 }
 
-fn likely_events(log: &str) -> usize {
+/// A list that grew step by step would leave as much memory again behind it.
+fn most_events(log: &str) -> usize {
     let lines = 1 + memchr::memchr_iter(b'\n', log.as_bytes()).count();
     lines.min(log.len() / r#"{"event_id":"1"}"#.len())
 }
