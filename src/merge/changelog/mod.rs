@@ -21,7 +21,7 @@ use self::moves::Moves;
 use self::outline::Outline;
 use self::versions::{Id, Versions};
 use super::engine::{self, Sides};
-use super::general::Envelope;
+use super::general::{Envelope, abridge};
 use super::{Context, MergeError, Outcome, lines};
 use crate::text::without_bom;
 
@@ -58,7 +58,7 @@ pub fn merge(
     match merge_outlines(outlines, envelope.newline, context) {
         Ok(text) => Ok(Outcome::new(envelope.close(text))),
         Err(Failure { reasons, marked }) => {
-            let reason = reasons.iter().unique().join("\n");
+            let reason = abridge(reasons.into_iter().unique().collect()).join("\n");
             Err(match marked {
                 Some(text) => MergeError { reason, marked: envelope.close_marked(text) },
                 None => lines::refuse(reason, base, ours, theirs, context),
