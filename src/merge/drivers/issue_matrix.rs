@@ -1,11 +1,12 @@
 //! The issues that a mission deals with: a row for each reference.
 
 use anyhow::{Result, bail};
+use rustc_hash::FxHashSet;
 
 use super::merge_texts;
 use super::record::{
-    Draft, Layout, ONE, Rank, add_records, by_rank, fill, is_digits, read, record_rules,
-    records_of, set, take, text_of,
+    Draft, Layout, ONE, Rank, add_records, by_rank, fill, is_digits, is_record_of, read,
+    record_rules, records_of, set, take, text_of,
 };
 use crate::merge::engine::{Merged, Node, Resolution, Sides};
 use crate::merge::{Context, MergeError, Outcome};
@@ -19,7 +20,8 @@ pub fn merge(
     context: &Context,
 ) -> Result<Outcome, MergeError> {
     merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let entries = read::each(read::documents(texts)?, into_entries)?;
+        let mut entries = read::each(read::documents(texts)?, into_entries)?;
+        forget_replaced_rows(&mut entries);
         let mut draft = Draft::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
         draft.object(blended_opaque_row);
         Ok(draft.write(context, |mut merged| {
@@ -39,6 +41,17 @@ fn into_entries(mut document: Node) -> Result<Node> {
     let rows = rows.children().iter().map(|row| row.clone().with_key(issue_key(&row.key)));
     add_records(&mut document, ROWS, rows.collect())?;
     Ok(document)
+}
+
+/// A base row that is no object has no fields. Where both sides made it one, it counts as missing.
+fn forget_replaced_rows(Sides { base, ours, theirs }: &mut Sides<Node>) {
+    let objects = [&*ours, &*theirs].map(|side| {
+        let rows = side.children().iter().filter(|row| row.is_map() && is_record_of(row, ROWS));
+        rows.map(|row| &*row.key).collect::<FxHashSet<_>>()
+    });
+    if let Some(rows) = base.children_mut() {
+        rows.retain(|row| row.is_map() || !objects.iter().all(|keys| keys.contains(&*row.key)));
+    }
 }
 
 /// One key for all the spellings of an issue of this repository.
