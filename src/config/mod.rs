@@ -50,9 +50,9 @@ impl Config {
         if config.outputs().any(|output| output.is_root() || output.as_str() == FILE) {
             bail!("{FILE}: an `output` must name a file other than this one");
         }
-        let clashes = |(a, b): &(&RepoPath, &RepoPath)| a == b || a.holds(b.as_bytes());
+        let clashes = |[a, b]: &[&RepoPath; 2]| a == b || a.holds(b.as_bytes());
         let outputs: Vec<_> = config.outputs().sorted().collect();
-        if let Some((output, _)) = outputs.into_iter().tuple_combinations().find(clashes) {
+        if let Some([output, _]) = outputs.into_iter().array_combinations().find(clashes) {
             bail!("{FILE}: two sections write {output}; give each its own `output`");
         }
         Ok(config)
