@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Node, Rule};
 
-/// Fields that identify a record for good, best first.
+/// Fields that identify a record, best first.
 const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "guid"];
 /// Fields that usually do, but that people also edit.
 const NAME_FIELDS: [&str; 5] = ["key", "name", "slug", "repo", "path"];
@@ -41,11 +41,6 @@ fn text_of<'t>(value: &'t Node<'t>) -> Cow<'t, str> {
 pub fn identity_field<'t>(lists: &[&'t [Node<'t>]]) -> Option<&'t str> {
     let first = lists.iter().find_map(|items| items.first())?;
     identity_fields(first).find(|field| lists.iter().all(|items| is_key_of(field, items)))
-}
-
-/// Whether a new value of the field makes a new record, and never a renamed one.
-pub fn is_permanent(field: &str) -> bool {
-    !NAME_FIELDS.contains(&field) && !field.to_ascii_lowercase().ends_with("name")
 }
 
 /// Whether every item has an `id`, and some have the same.

@@ -157,7 +157,8 @@ impl<'t> Merger<'_, 't> {
         let versions = slot.versions;
         match winner {
             _ if versions.ours == versions.theirs => {
-                Resolution::Taken(self.changed_alone(versions).unwrap_or(Side::Ours))
+                let retyped = self.changed_alone(versions).filter(|_| self.follows_text);
+                Resolution::Taken(retyped.or(winner).unwrap_or(Side::Ours))
             }
             Some(side) if versions[side.opposite()] == versions.base => Resolution::Taken(side),
             _ => self.below(&slot.name(), |this| this.settle(versions, winner)),

@@ -46,22 +46,22 @@ pub struct Document<'a> {
     pub remarks: Vec<&'a str>,
     /// What a stricter reader of the format would refuse.
     pub faults: Vec<String>,
-    /// The data, where the file is not laid out as the data is nested.
-    nested: Option<Node<'a>>,
+    /// The data, where it is not simply the layout.
+    data: Option<Node<'a>>,
 }
 
 impl<'a> Document<'a> {
     fn new(root: Node<'a>, remarks: Vec<&'a str>) -> Self {
-        Self { root, remarks, faults: vec![], nested: None }
+        Self { root, remarks, faults: vec![], data: None }
     }
 
     /// What a program that loads the file sees.
     pub fn data(&self) -> &Node<'a> {
-        self.nested.as_ref().unwrap_or(&self.root)
+        self.data.as_ref().unwrap_or(&self.root)
     }
 
     pub fn is_laid_out_as_its_data(&self) -> bool {
-        self.nested.is_none()
+        self.data.is_none()
     }
 }
 

@@ -9,7 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use granit_parser::{
-    Chomping, ErrorKind, Event, Parser, ScalarStyle, Span, StrInput, StructureStyle,
+    BlockScalarSyntax, Chomping, ErrorKind, Event, Parser, ScalarStyle, Span, StrInput,
+    StructureStyle,
 };
 use itertools::Itertools;
 
@@ -40,6 +41,33 @@ pub fn as_stream(mut document: Document) -> Document {
         document.root = stream(document.root.source.text(), vec![document.root]);
     }
     document
+}
+
+/// Notes that the file lacks the text's final newline. To most programs, so does the value of a
+/// block scalar that ends there.
+pub fn without_final_newline(mut document: Document) -> Document {
+    let end = document.root.source.text().as_bytes().as_ptr_range().end;
+    let is_cut = |node: &Node| {
+        node.source.style == Style::Paragraph
+            && node.source.body().as_bytes().as_ptr_range().end == end
+    };
+    let last_nodes = || std::iter::successors(Some(&document.root), |node| node.children().last());
+    if last_nodes().any(is_cut) {
+        let mut data = document.root.clone();
+        chomp_last(&mut data);
+        document.data = Some(data);
+    }
+    document
+}
+
+fn chomp_last(node: &mut Node) {
+    if let Some(last) = node.children_mut().and_then(|children| children.last_mut()) {
+        chomp_last(last);
+    } else if let Value::String(text) = &mut node.value
+        && text.ends_with('\n')
+    {
+        text.to_mut().pop();
+    }
 }
 
 fn stream<'a>(text: &'a str, documents: Vec<Node<'a>>) -> Node<'a> {
@@ -171,7 +199,7 @@ impl<'a> Reader<'a> {
             if notation.is_omitted() { self.cursor } else { next_token(self.text, self.cursor) };
         let end = end.max(start);
         let (end, style) = match notation.block_syntax() {
-            Some(syntax) => (self.paragraph_end(start..end, syntax.chomping), Style::Paragraph),
+            Some(syntax) => (self.paragraph_end(start..end, syntax), Style::Paragraph),
             None if notation.is_omitted() => (start, Style::Omitted),
             None => (end, Style::Inline),
         };
@@ -186,14 +214,15 @@ impl<'a> Reader<'a> {
     }
 
     /// The end of a block scalar's last line. Blank lines after it are its own only if it keeps them.
-    fn paragraph_end(&self, span: Range<usize>, chomping: Chomping) -> usize {
-        let written = &self.text[span.clone()];
-        let content = written.trim_ascii_end().len();
-        let line_end = match chomping {
-            Chomping::Keep => written[content..].rfind('\n'),
-            _ => written[content..].find('\n'),
+    fn paragraph_end(&self, span: Range<usize>, syntax: &BlockScalarSyntax) -> usize {
+        let is_own = |line: &&str| {
+            let width = line.trim_end_matches(['\r', '\n']).len();
+            let is_kept =
+                width > syntax.content_indent as usize || syntax.chomping == Chomping::Keep;
+            !line.trim_ascii().is_empty() || (is_kept && line.ends_with('\n'))
         };
-        line_end.map_or(span.end, |at| span.start + content + at + 1)
+        let last = self.text[span.clone()].split_inclusive('\n').rfind(is_own);
+        last.map_or(span.end, |line| Source::range_in(self.text, line).end)
     }
 
     fn collection(

@@ -13,7 +13,7 @@ pub struct Envelope {
     has_mark: bool,
     /// The texts have LF, and the file is to have CRLF.
     converts_endings: bool,
-    lacks_final_newline: bool,
+    pub lacks_final_newline: Sides<bool>,
     /// The line ending within the texts.
     pub newline: &'static str,
 }
@@ -31,7 +31,7 @@ impl Envelope {
         let envelope = Self {
             has_mark: chosen(files.map(|file| file.starts_with(BYTE_ORDER_MARK))),
             converts_endings: are_uniform && chosen(endings.map(|crlf| crlf.is_some())),
-            lacks_final_newline: chosen(texts.map(lacks_final_newline)),
+            lacks_final_newline: texts.map(lacks_final_newline),
             newline: if are_uniform {
                 "\n"
             } else {
@@ -52,7 +52,7 @@ impl Envelope {
     }
 
     pub fn close(&self, mut text: Vec<u8>) -> Vec<u8> {
-        if self.lacks_final_newline && text.ends_with(self.newline.as_bytes()) {
+        if chosen(self.lacks_final_newline) && text.ends_with(self.newline.as_bytes()) {
             text.truncate(text.len() - self.newline.len());
         }
         self.close_marked(text)

@@ -90,7 +90,9 @@ pub(super) fn merge(
         Err(side) => return only_by_line(by_line(), format!("{side} is not UTF-8")),
     };
     let texts = texts.as_ref().map(|text| &**text);
-    let (by_line, inputs) = inputs::both(texts.ours, by_line, || Inputs::read(format, texts));
+    let (by_line, inputs) = inputs::both(texts.ours, by_line, || {
+        Inputs::read(format, texts, envelope.lacks_final_newline)
+    });
     let inputs = match inputs {
         Ok(inputs) => inputs,
         Err((side, error)) if error.past_limit => {

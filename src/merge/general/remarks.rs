@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use crate::merge::engine::{Side, Sides, Versions};
+use crate::merge::engine::{Side, Sides};
 
 pub struct Remarks<'r> {
     /// In file order.
@@ -23,11 +23,11 @@ impl<'r> Remarks<'r> {
         Self { lists, counts }
     }
 
-    /// Whether `side`'s version of an entry has a remark that the base's has not.
-    pub fn were_added(&self, versions: Versions, side: Side) -> bool {
+    /// Whether `side`'s part of its file has a remark that the base's part has not.
+    pub fn were_added(&self, parts: Sides<Option<&str>>, side: Side) -> bool {
         let within = |side: Side| {
-            let Some(node) = versions[side] else { return &[][..] };
-            let (all, text) = (self.lists[side], node.source.text().as_bytes().as_ptr_range());
+            let Some(part) = parts[side] else { return &[][..] };
+            let (all, text) = (self.lists[side], part.as_bytes().as_ptr_range());
             let before = |bound| all.partition_point(|remark| remark.as_ptr() < bound);
             &all[before(text.start)..before(text.end)]
         };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
+use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Slot, sequence};
@@ -12,7 +13,7 @@ use crate::merge::engine::{Node, Side};
 /// The share of their scalars that two versions of one item have in common, at least.
 const ALIKE: f32 = 0.5;
 /// How far apart, in a run of changed items, the two versions of one are looked for.
-const REACH: usize = 32;
+const REACH: usize = 16;
 
 /// What one side did between two items that it kept.
 #[derive(Default)]
@@ -90,29 +91,32 @@ pub fn are_alike(a: &Node, b: &Node) -> bool {
 /// The scalars of a collection, each hashed with the keys above it.
 struct Print<'t> {
     node: &'t Node<'t>,
-    scalars: FxHashSet<u64>,
+    /// Sorted.
+    scalars: Vec<u64>,
 }
 
 impl<'t> Print<'t> {
     fn of(node: &'t Node<'t>) -> Self {
-        let mut scalars = FxHashSet::default();
+        let mut scalars = Vec::new();
         let mut pending = vec![(0, node)];
         while let Some((path, parent)) = pending.pop() {
             for child in parent.children() {
                 let path = FxBuildHasher.hash_one((path, &child.key));
                 if child.children().is_empty() {
-                    scalars.insert(FxBuildHasher.hash_one((path, child)));
+                    scalars.push(FxBuildHasher.hash_one((path, child)));
                 } else {
                     pending.push((path, child));
                 }
             }
         }
+        scalars.sort_unstable();
         Self { node, scalars }
     }
 
     fn likeness(&self, other: &Self) -> f32 {
         let all = (self.scalars.len() + other.scalars.len()).max(1);
-        let shared = 2.0 * self.scalars.intersection(&other.scalars).count() as f32 / all as f32;
+        let paired = self.scalars.iter().merge_join_by(&other.scalars, |a, b| a.cmp(b));
+        let shared = 2.0 * paired.filter(EitherOrBoth::is_both).count() as f32 / all as f32;
         match are_namesakes(self.node, other.node) {
             Some(true) => shared + ALIKE,
             Some(false) => 0.0,

@@ -8,9 +8,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::identity::{
-    Name, declared_name, field_of, identity_field, is_permanent, own_name, repeats_ids,
-};
+use super::identity::{Name, declared_name, field_of, identity_field, own_name, repeats_ids};
 
 use super::order::{self, Order};
 use super::{Node, Rule, Side, Sides, Versions};
@@ -80,7 +78,7 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
 fn by_suggested_identity(lists: Lists) -> Option<Vec<Slot>> {
     if let Some(field) = identity_field(&[lists.base, lists.ours, lists.theirs]) {
         let mut slots = by_name(lists, |item| field_of(item, field).map(Cow::Borrowed));
-        edits::contest_replacements(&mut slots, |_| !is_permanent(field));
+        edits::contest_replacements(&mut slots, |_| true);
         return Some(slots);
     }
     // Ids that every side repeats are references, as in a log. On one side only, they are damage.
@@ -129,9 +127,10 @@ fn by_name<'t>(lists: Lists<'t>, name_of: impl Fn(&'t Node<'t>) -> Name<'t>) -> 
         filled: Sides<u32>,
     }
 
-    let mut slots: Vec<Slot> = Vec::with_capacity(lists.ours.len());
+    let expected = lists.ours.len() + lists.theirs.len().saturating_sub(lists.base.len());
+    let mut slots: Vec<Slot> = Vec::with_capacity(expected);
     let mut known: FxHashMap<Result<Cow<str>, &Node>, Namesakes> = FxHashMap::default();
-    known.reserve(lists.ours.len());
+    known.reserve(expected);
     for side in Sides::NAMES {
         for (place, node) in lists[side].iter().enumerate() {
             let identity = name_of(node);

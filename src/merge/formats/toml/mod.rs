@@ -29,8 +29,8 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     }
     let members = Value::Map(Arc::new(layout::children(text, 0..text.len(), members)));
     let root = Entry::bare(members, 0..text.len(), Style::Lines).into_node(text, 0..text.len());
-    let nested = nest::nest(text, &root)?;
-    Ok(Document { nested, ..Document::new(root, reader.events.comments) })
+    let data = nest::nest(text, &root)?;
+    Ok(Document { data, ..Document::new(root, reader.events.comments) })
 }
 
 fn explain(text: &str, error: &ParseError) -> ReadError {

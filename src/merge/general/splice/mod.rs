@@ -75,10 +75,16 @@ impl<'s> Splicer<'s> {
         }
     }
 
-    /// Whether one side deleted the entry while the other wrote a comment into it.
+    /// Whether one side deleted the entry, or rewrote it in another style, while the other wrote a
+    /// comment into it.
     fn loses_remarks(&self, merged: &Merged) -> bool {
-        matches!(merged.resolution, Resolution::Taken(side)
-            if merged.versions[side].is_none() && self.remarks.were_added(merged.versions, side.opposite()))
+        let Resolution::Taken(side) = merged.resolution else { return false };
+        let styles = merged.versions.map(|node| Some(node?.source.style));
+        let lost_parts = merged.versions.map(|node| {
+            let source = node?.source;
+            Some(&source.text()[styles[side].map_or(0, |_| source.lead().len())..])
+        });
+        styles.ours != styles.theirs && self.remarks.were_added(lost_parts, side.opposite())
     }
 
     fn is_written(&self, merged: &Merged) -> bool {
@@ -95,7 +101,7 @@ impl<'s> Splicer<'s> {
         let versions = merged.versions;
         match &merged.resolution {
             Resolution::Taken(_) if self.loses_remarks(merged) => {
-                self.report("one side deleted it, and the other changed its comments");
+                self.report("one side deleted or rewrote it, and the other changed its comments");
                 self.whole_conflict(versions, frame, place);
             }
             Resolution::Taken(side) => self.taken(versions, *side, frame, place),
