@@ -49,7 +49,11 @@ fn an_alias_bomb_is_never_expanded() {
 fn files_large_enough_for_threads_merge_alike() {
     let file = |ours: bool, theirs: bool| {
         let record = |n: u32| {
-            format!("r{n}:\n  a: {}\n  b: {}\n", ours && n % 50 == 0, theirs && n % 50 == 0)
+            format!(
+                "r{n}:\n  a: {}\n  b: {}\n",
+                ours && n.is_multiple_of(50),
+                theirs && n.is_multiple_of(50)
+            )
         };
         (0..1500).map(record).collect::<String>()
     };

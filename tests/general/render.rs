@@ -88,7 +88,7 @@ impl<'l> Layout<'l> {
         };
         let (open, close) = if is_map { ("{", "}") } else { ("[", "]") };
         let key = |entry| if is_map { self.key(entry) } else { String::new() };
-        let Some(indent) = indent.filter(|_| !is_inline && !(is_map && self.format == "toml"))
+        let Some(indent) = indent.filter(|_| !(is_inline || is_map && self.format == "toml"))
         else {
             let items =
                 entries.iter().map(|entry| key(entry) + &self.bracketed(&entry.value, None));

@@ -23,7 +23,7 @@ impl Envelope {
     pub fn open(files: Sides<&str>) -> (Self, Sides<Cow<'_, str>>) {
         let texts = files.map(|file| file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file));
         let endings = texts.map(|text| {
-            let crlf = text.contains('\r').then(|| text.matches("\r\n").count()).unwrap_or(0);
+            let crlf = if text.contains('\r') { text.matches("\r\n").count() } else { 0 };
             (crlf > 0).then(|| crlf == text.matches('\n').count())
         });
         // A file that mixes endings keeps each one as it is.

@@ -3,6 +3,7 @@
 //! A tree with conflicts is written once for each side. Every writing marks the same regions, and
 //! [`super::marking`] turns those into conflict markers.
 
+mod collection;
 mod frame;
 mod pieces;
 
@@ -87,16 +88,6 @@ impl<'s> Splicer<'s> {
         styles.ours != styles.theirs && self.remarks.were_added(lost_parts, side.opposite())
     }
 
-    fn is_written(&self, merged: &Merged) -> bool {
-        match merged.resolution {
-            Resolution::Taken(side) if !self.loses_remarks(merged) => {
-                merged.versions[side].is_some()
-            }
-            Resolution::Taken(_) | Resolution::Conflict => merged.versions[self.side].is_some(),
-            _ => true,
-        }
-    }
-
     fn entry(&mut self, merged: &'s Merged<'s>, frame: &Frame, place: Place) {
         let versions = merged.versions;
         match &merged.resolution {
@@ -105,29 +96,25 @@ impl<'s> Splicer<'s> {
                 self.whole_conflict(versions, frame, place);
             }
             Resolution::Taken(side) => self.taken(versions, *side, frame, place),
-            Resolution::Children(children) => {
-                self.around(versions, Side::Ours, frame, place, |this| {
-                    this.collection(versions, children, frame);
-                })
+            Resolution::Conflict if !is_conflict_within(versions, frame) => {
+                self.whole_conflict(versions, frame, place);
             }
-            Resolution::Computed(value) => {
-                self.around(versions, Side::Ours, frame, place, |this| match &**value {
-                    Value::Number(text) | Value::Literal(text) => this.push(text),
-                    _ => {
-                        if !this.string(bodies(versions, frame)) {
-                            this.report("both sides changed the same lines of this text");
-                        }
-                    }
-                })
-            }
-            Resolution::Conflict
-                if are_paragraphs(versions) && pieces::clash(&bodies(versions, frame)) =>
-            {
-                self.around(versions, Side::Ours, frame, place, |this| {
-                    this.string(bodies(versions, frame));
-                });
-            }
-            Resolution::Conflict => self.whole_conflict(versions, frame, place),
+            _ => self.around(versions, Side::Ours, frame, place, |this| this.value(merged, frame)),
+        }
+    }
+
+    /// Writes a value that neither side has as it is.
+    fn value(&mut self, merged: &'s Merged<'s>, frame: &Frame) {
+        let bodies = || bodies(merged.versions, frame);
+        match &merged.resolution {
+            Resolution::Children(children) => self.collection(merged.versions, children, frame),
+            Resolution::Computed(value) => match &**value {
+                Value::Number(text) | Value::Literal(text) => self.push(text),
+                _ if self.string(bodies()) => {}
+                _ => self.report("both sides changed the same lines of this text"),
+            },
+            _ if have_style(merged.versions, Style::Paragraph) => _ = self.string(bodies()),
+            _ => self.region(|this| this.push(&bodies()[this.side])),
         }
     }
 
@@ -195,55 +182,17 @@ impl<'s> Splicer<'s> {
         let indent = frame.indent_of(versions, place.is_first, self.is_at_line_start(), column);
         self.push(&indent);
     }
-
-    fn collection(&mut self, versions: Versions, children: &'s [Merged<'s>], outer: &Frame) {
-        let frame = Frame::of(versions, self.files);
-        let mut children: Vec<_> = children.iter().collect();
-        // In TOML, a key that follows a header would belong to that header's table.
-        let is_section = |node: &Node| node.source.style == Style::Section;
-        children.sort_by_key(|child| {
-            child.versions.ours.or(child.versions.theirs).is_some_and(is_section)
-        });
-        let first = children.iter().position(|child| self.is_written(child));
-        let last = children.iter().rposition(|child| self.is_written(child));
-
-        let is_map = versions.ours.is_some_and(Node::is_map);
-        let is_empty_block = first.is_none() && frame.style == Style::Indented;
-        if is_empty_block {
-            self.push(if self.is_at_line_start() { "" } else { " " });
-            self.push(if is_map { "{}" } else { "[]" });
-        }
-        let start = (self.out.text.len(), self.out.regions.len());
-        self.piece(self.shifted(frame.opening, outer));
-        for (at, child) in children.into_iter().enumerate() {
-            let node = child.versions.into_iter().flatten().next();
-            self.path.push(node.filter(|_| is_map).map(|node| &*node.key).ok_or(at));
-            self.entry(
-                child,
-                &frame,
-                Place { is_first: Some(at) == first, is_last: Some(at) == last },
-            );
-            self.path.pop();
-        }
-        self.piece(self.shifted(frame.closing, outer));
-
-        if is_empty_block && !self.is_at_line_start() {
-            self.push("\n");
-        } else if first.is_none()
-            && frame.style == Style::Bracketed
-            && start.1 == self.out.regions.len()
-        {
-            let inside = start.0 + 1..self.out.text.len() - 1;
-            if self.out.text[inside.clone()].trim().is_empty() {
-                self.out.text.replace_range(inside, "");
-            }
-        }
-    }
 }
 
-fn are_paragraphs(versions: Versions) -> bool {
-    let is_paragraph = |node: &Node| node.source.style == Style::Paragraph;
-    versions.into_iter().all(|node| node.is_some_and(is_paragraph))
+/// Whether a conflict can be confined to the value, so that the comments around it still merge.
+fn is_conflict_within(versions: Versions, frame: &Frame) -> bool {
+    let is_member = versions.ours.is_some_and(|node| !node.key.is_empty());
+    (is_member && have_style(versions, Style::Inline))
+        || (have_style(versions, Style::Paragraph) && pieces::clash(&bodies(versions, frame)))
+}
+
+fn have_style(versions: Versions, style: Style) -> bool {
+    versions.into_iter().all(|node| node.is_some_and(|node| node.source.style == style))
 }
 
 fn bodies<'t>(versions: Versions<'t>, frame: &Frame) -> Sides<Cow<'t, str>> {

@@ -1,94 +1,39 @@
-//! Reads YAML. Aliases are never expanded: each is a scalar that stands for its own spelling.
+//! Builds the tree from the YAML parser's events.
 //!
-//! The parser's events leave out indicators, anchors and tags, so a cursor follows the events
-//! through the text and finds each of those as the next token.
+//! The events leave out indicators, anchors and tags, so a cursor follows the events through the
+//! text and finds each of those as the next token.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{
-    BlockScalarSyntax, Chomping, ErrorKind, Event, Parser, ScalarStyle, Span, StrInput,
-    StructureStyle,
-};
+use granit_parser::{ErrorKind, Event, Parser, Span, StrInput, StructureStyle};
 use itertools::Itertools;
 
-use super::layout::{self, Entry, next_token};
-use super::{Document, MAX_DEPTH, ReadError};
 use crate::merge::engine::{Node, Source, Style, Value};
+use crate::merge::formats::layout::{self, Entry, next_token};
+use crate::merge::formats::{MAX_DEPTH, ReadError};
 
-/// The root is the one document, or else a list of them in the style [`Style::Documents`].
-pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
-    ReadError::check_size(text)?;
-    let options = granit_parser::options! { max_buffered_comment_events: usize::MAX };
-    let parser = Parser::new_from_str_with_options(text, options);
-    let mut reader =
-        Reader { text, parser, cursor: 0, remarks: vec![], anchors: vec![], faults: vec![] };
-    let mut documents = reader.documents()?;
-    let root = match documents.len() {
-        0 => Entry::bare(Value::Null, 0..0, Style::Omitted).into_node(text, 0..text.len()),
-        1 => documents.remove(0),
-        _ => stream(text, documents),
-    };
-    reader.remarks.sort_by_key(|remark| remark.as_ptr());
-    Ok(Document { faults: reader.faults, ..Document::new(root, reader.remarks) })
-}
-
-/// Makes the root a list of documents, even if there is only one.
-pub fn as_stream(mut document: Document) -> Document {
-    if document.root.source.style != Style::Documents {
-        document.root = stream(document.root.source.text(), vec![document.root]);
-    }
-    document
-}
-
-/// Notes that the file lacks the text's final newline. To most programs, so does the value of a
-/// block scalar that ends there.
-pub fn without_final_newline(mut document: Document) -> Document {
-    let end = document.root.source.text().as_bytes().as_ptr_range().end;
-    let is_cut = |node: &Node| {
-        node.source.style == Style::Paragraph
-            && node.source.body().as_bytes().as_ptr_range().end == end
-    };
-    let last_nodes = || std::iter::successors(Some(&document.root), |node| node.children().last());
-    if last_nodes().any(is_cut) {
-        let mut data = document.root.clone();
-        chomp_last(&mut data);
-        document.data = Some(data);
-    }
-    document
-}
-
-fn chomp_last(node: &mut Node) {
-    if let Some(last) = node.children_mut().and_then(|children| children.last_mut()) {
-        chomp_last(last);
-    } else if let Value::String(text) = &mut node.value
-        && text.ends_with('\n')
-    {
-        text.to_mut().pop();
-    }
-}
-
-fn stream<'a>(text: &'a str, documents: Vec<Node<'a>>) -> Node<'a> {
-    Entry::bare(Value::List(Arc::new(documents)), 0..text.len(), Style::Documents)
-        .into_node(text, 0..text.len())
-}
-
-struct Reader<'a> {
-    text: &'a str,
+pub struct Reader<'a> {
+    pub text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
     /// The end of the last token that was used.
-    cursor: usize,
-    remarks: Vec<&'a str>,
+    pub cursor: usize,
+    pub remarks: Vec<&'a str>,
     /// Those of the current document.
     anchors: Vec<&'a str>,
-    faults: Vec<String>,
+    pub faults: Vec<String>,
 }
 
 type Step<'a> = (Event<'a>, Range<usize>);
 
 impl<'a> Reader<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let options = granit_parser::options! { max_buffered_comment_events: usize::MAX };
+        let parser = Parser::new_from_str_with_options(text, options);
+        Self { text, parser, cursor: 0, remarks: vec![], anchors: vec![], faults: vec![] }
+    }
+
     fn next(&mut self) -> Result<Step<'a>, ReadError> {
         let bytes = |span: Span| span.byte_range().unwrap_or_default();
         loop {
@@ -119,7 +64,7 @@ impl<'a> Reader<'a> {
         found
     }
 
-    fn documents(&mut self) -> Result<Vec<Node<'a>>, ReadError> {
+    pub fn documents(&mut self) -> Result<Vec<Node<'a>>, ReadError> {
         let mut entries = Vec::new();
         loop {
             match self.next()? {
@@ -186,43 +131,6 @@ impl<'a> Reader<'a> {
             }
         }
         tag
-    }
-
-    fn scalar(
-        &mut self,
-        content: Cow<'a, str>,
-        notation: &ScalarStyle,
-        tag: Option<Range<usize>>,
-        end: usize,
-    ) -> Entry<'a> {
-        let start =
-            if notation.is_omitted() { self.cursor } else { next_token(self.text, self.cursor) };
-        let end = end.max(start);
-        let (end, style) = match notation.block_syntax() {
-            Some(syntax) => (self.paragraph_end(start..end, syntax), Style::Paragraph),
-            None if notation.is_omitted() => (start, Style::Omitted),
-            None => (end, Style::Inline),
-        };
-        self.cursor = end;
-        let value = match &tag {
-            Some(tag) => Value::Literal(format!("{} {content}", &self.text[tag.clone()]).into()),
-            None if style == Style::Omitted => Value::Null,
-            None if notation.is_plain() => plain(content),
-            None => Value::String(content),
-        };
-        Entry::bare(value, tag.map_or(start, |tag| tag.start)..end, style)
-    }
-
-    /// The end of a block scalar's last line. Blank lines after it are its own only if it keeps them.
-    fn paragraph_end(&self, span: Range<usize>, syntax: &BlockScalarSyntax) -> usize {
-        let is_own = |line: &&str| {
-            let width = line.trim_end_matches(['\r', '\n']).len();
-            let is_kept =
-                width > syntax.content_indent as usize || syntax.chomping == Chomping::Keep;
-            !line.trim_ascii().is_empty() || (is_kept && line.ends_with('\n'))
-        };
-        let last = self.text[span.clone()].split_inclusive('\n').rfind(is_own);
-        last.map_or(span.end, |line| Source::range_in(self.text, line).end)
     }
 
     fn collection(
@@ -317,24 +225,4 @@ fn block_entry_end(text: &str, entry: &Entry, next: usize) -> usize {
         }
     }
     end
-}
-
-/// A plain scalar that YAML 1.1 or 1.2 might take for something else keeps its spelling: to the
-/// people who write `python: 3.10`, that is not `3.1`.
-fn plain(text: Cow<str>) -> Value {
-    let digits = text.strip_prefix('-').unwrap_or(&text).as_bytes();
-    match (&*text, digits) {
-        ("~" | "null" | "Null" | "NULL", _) => Value::Null,
-        ("true" | "True" | "TRUE", _) => Value::Bool(true),
-        ("false" | "False" | "FALSE", _) => Value::Bool(false),
-        (_, [b'0'] | [b'1'..=b'9', ..]) if digits.iter().all(u8::is_ascii_digit) => {
-            Value::Number(text)
-        }
-        (_, [b'0'..=b'9' | b'.' | b'+', ..]) if text.parse::<f64>().is_ok() => Value::Literal(text),
-        (_, [b'0', b'x' | b'o', ..] | [b'.', b'i', b'n', b'f'] | [b'.', b'n', b'a', b'n']) => {
-            Value::Literal(text)
-        }
-        ("yes" | "no" | "on" | "off" | "Yes" | "No" | "On" | "Off", _) => Value::Literal(text),
-        _ => Value::String(text),
-    }
 }
