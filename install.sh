@@ -70,5 +70,11 @@ need cc "install a C compiler, such as build-essential or Xcode's command line t
 
 cargo install --locked --path . --root "$prefix"
 
-[ -e "$top/.trueup.yml" ] || "$prefix/bin/trueup" -C "$top" init
-"$prefix/bin/trueup" -C "$top" install
+# Shown, so that a step which `init` suggests is seen to be taken.
+step() {
+	printf '\n$ trueup %s\n' "$1" >&2
+	"$prefix/bin/trueup" -C "$top" "$1"
+}
+
+[ -e "$top/.trueup.yml" ] || step init
+step install

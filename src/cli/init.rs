@@ -57,6 +57,12 @@ impl Args {
             ))?;
         }
         setup.held_back.iter().for_each(terminal::warn);
+        if setup.new_config.is_some() && setup.project.config.inventory.is_none() {
+            terminal::note(format_args!(
+                "no Python or shell tests are tracked; to count tests, fill in `inventory` in {}",
+                config::FILE
+            ));
+        }
         report::text::warn_of_edits(&edited);
         Ok(Status::Fine)
     }

@@ -12,6 +12,9 @@ use crate::text::without_bom;
 
 pub const FILE: &str = ".gitattributes";
 
+/// Above our first lines, which would otherwise seem to belong to the comment before them.
+const HEADING: &str = "# Merge drivers; `trueup install` sets them up in a clone.";
+
 /// A line for `.gitattributes`.
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -177,13 +180,16 @@ pub fn with_lines(text: &[u8], lines: &[Line]) -> Vec<u8> {
         lines.iter().partition(|line| line.driver.family == Family::General);
     let below_general =
         rows.iter().rposition(|row| named_in(row).any(is_general)).map_or(top, |last| last + 1);
-    for (at, lines) in [(below_general, exact), (top, general)] {
+    let has_ours = named_drivers(body).any(|name| Driver::from_git_name(name).is_some());
+    let heading = Vec::from_iter((!has_ours).then(|| HEADING.to_owned()));
+    let [general, exact] = [general, exact].map(|it| it.into_iter().map(Line::text).collect_vec());
+    for (at, lines) in [(below_general, exact), (top, general), (top, heading)] {
         if let Some(above) =
             rows[..at].last_mut().filter(|row| !lines.is_empty() && !row.ends_with(b"\n"))
         {
             above.extend(newline.bytes());
         }
-        rows.splice(at..at, lines.iter().map(|line| (line.text() + newline).into()));
+        rows.splice(at..at, lines.into_iter().map(|line| (line + newline).into()));
     }
     [&text[..text.len() - body.len()], &bstr::concat(rows)].concat()
 }
@@ -200,15 +206,16 @@ mod tests {
         let lines = [line("*.json", "json"), line("/n", "inventory")];
         let text = String::from_utf8(with_lines(text.as_bytes(), &lines)).unwrap();
         text.replace("*.json merge=trueup-json", "GENERAL")
+            .replace(HEADING, "#")
             .replace("/n merge=trueup-inventory", "EXACT")
     }
 
     #[test]
     fn the_users_bytes_and_choices_survive() {
-        assert_eq!(added(""), "GENERAL\nEXACT\n");
-        assert_eq!(added("a text\r\nb text"), "a text\r\nb text\r\nGENERAL\r\nEXACT\r\n");
-        assert_eq!(added("\u{feff}# why\na -merge"), "\u{feff}GENERAL\nEXACT\n# why\na -merge");
-        assert_eq!(added("# a merge=x\n"), "# a merge=x\nGENERAL\nEXACT\n");
+        assert_eq!(added(""), "#\nGENERAL\nEXACT\n");
+        assert_eq!(added("a text\r\nb text"), "a text\r\nb text\r\n#\r\nGENERAL\r\nEXACT\r\n");
+        assert_eq!(added("\u{feff}# why\na -merge"), "\u{feff}#\nGENERAL\nEXACT\n# why\na -merge");
+        assert_eq!(added("# a merge=x\n"), "# a merge=x\n#\nGENERAL\nEXACT\n");
         assert_eq!(
             added("*.yml merge=trueup-yaml\na binary\n"),
             "GENERAL\n*.yml merge=trueup-yaml\nEXACT\na binary\n"

@@ -36,7 +36,8 @@ fn a_repository_without_tests_gets_only_drivers() {
     for files in [&[][..], &[("Cargo.lock", ""), ("CHANGELOG.md", ""), ("tests/cli.rs", "")]] {
         let repo = Sandbox::new();
         repo.stage(files);
-        repo.sh("trueup init; trueup install; git commit -qm start");
+        assert_contains(&repo.sh("trueup init 2>&1"), "no Python or shell tests are tracked");
+        repo.sh("trueup install; git commit -qm start");
         assert_eq!(repo.sh("git ls-files | wc -l").trim(), (files.len() + 2).to_string());
         assert_eq!(driver_of(&repo, "Cargo.lock") == "trueup-toml", !files.is_empty());
     }

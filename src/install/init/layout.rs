@@ -9,7 +9,8 @@ use crate::repo::Snapshot;
 
 const TEST_FOLDERS: [&str; 3] = ["tests", "test", "testing"];
 const PYTHON_TESTS: [&str; 2] = ["test*.py", "*_test.py"];
-const SHELL_TESTS: [&str; 3] = ["test*.sh", "*_test.sh", "*.bats"];
+const SHELL_TESTS: [&str; 6] =
+    ["test*.sh", "*_test.sh", "*-test.sh", "*.test.sh", "t[0-9]*.sh", "*.bats"];
 
 /// Folders that hold packages without being one.
 const SOURCE_FOLDERS: [&str; 3] = ["src", "lib", "python"];
@@ -218,6 +219,10 @@ mod tests {
             (
                 "bin/tool test.sh tests/test_a.sh tests/b.bats",
                 "none | tests/**/test*.sh tests/**/*.bats |  | ",
+            ),
+            (
+                "test/helper.sh test/a-test.sh test/t0001-b.sh",
+                "none | test/**/*-test.sh test/**/t[0-9]*.sh |  | ",
             ),
             ("src/main.rs tests/cli.rs test.sh", "none |  |  | "),
         ] {

@@ -102,6 +102,7 @@ impl Section {
     }
 }
 
+/// Where no tests were recognised, it is an example to fill in.
 fn inventory(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
     let standard = Inventory::default();
     // A count that is already committed has readers, so it goes on counting the same files.
@@ -110,7 +111,7 @@ fn inventory(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
     let settings = if is_in_use {
         vec![one("output", &standard.output), many("include", standard.include.patterns())]
     } else if layout.test_patterns.is_empty() {
-        return None;
+        vec![one("output", &standard.output), many("include", ["tests/**/*.test.js"])]
     } else {
         // Inside a package the file would be shipped with it.
         let folder = layout.test_folder.as_deref().unwrap_or(".github");
@@ -120,7 +121,8 @@ fn inventory(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
         ]
     };
     let comment = "The number of test files, for CI to notice when some stop running.";
-    Some(Section { feature: Feature::Inventory, comment, settings, is_on: true })
+    let is_on = is_in_use || !layout.test_patterns.is_empty();
+    Some(Section { feature: Feature::Inventory, comment, settings, is_on })
 }
 
 fn census(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
