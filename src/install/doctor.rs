@@ -90,6 +90,9 @@ impl Diagnosis {
 
 /// From every file of attributes, staged or in the working tree.
 fn named_drivers(repo: &Repo) -> Result<BTreeSet<String>> {
+    if repo.is_bare() {
+        return Ok(BTreeSet::new());
+    }
     let unstaged = [repo.root().join(attributes::FILE), repo.common_dir().join("info/attributes")];
     let mut texts: Vec<_> = unstaged.iter().filter_map(|file| fs::read(file).ok()).collect();
     for entry in repo.index()?.entries().filter(|entry| entry.is_file()) {

@@ -4,7 +4,7 @@
 //! name, and finds what it used to find beside and above itself.
 
 use std::fs::{self, Permissions};
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -56,7 +56,7 @@ impl Folder {
         let displaced = if displaces { Some(place.to_owned()) } else { self.displaced(hook) };
         let text = programs.hook_file(&Script {
             name: hook,
-            displaced: displaced.as_ref().map(|_| from_sibling(&self.aside()).join(hook)),
+            displaced: displaced.as_ref().map(|_| namesake(Path::new(hook), &self.aside())),
             displaced_is_lefthook: displaced.is_some_and(|it| Owner::of(&it) == Owner::Lefthook),
             forwards,
         });
@@ -96,13 +96,20 @@ impl Folder {
         }
         for file in files_in(&self.path) {
             let Some(name) = file.file_name() else { continue };
-            let link = self.aside().join(name);
+            let aside = self.aside().join(name);
             let is_sample = file.extension().is_some_and(|it| it == "sample");
-            if !is_sample && Owner::of(&file) != Owner::Trueup && Owner::of(&link) == Owner::Nobody
+            if is_sample || Owner::of(&file) == Owner::Trueup || Owner::of(&aside) != Owner::Nobody
             {
-                symlink(from_sibling(&self.path).join(name), &link)
-                    .with_context(|| format!("cannot make the link {}", link.display()))?;
+                continue;
             }
+            // `find "$0.d"` would not follow a link, so this folder goes along with its hook.
+            let hook = name.to_str().and_then(|name| name.strip_suffix(".d"));
+            if file.is_dir() && hook.is_some_and(|hook| self.displaced(hook).is_some()) {
+                fs::rename(&file, &aside).and_then(|()| link(&file, &self.aside()))
+            } else {
+                link(&aside, &self.path)
+            }
+            .with_context(|| format!("cannot make {}", aside.display()))?;
         }
         Ok(())
     }
@@ -127,6 +134,9 @@ impl Folder {
         for file in files_in(&self.aside()) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let place = self.path.join(&*name);
+            if is_link(&place, &self.aside()) {
+                fs::remove_file(&place)?;
+            }
             if self.displaced(&name).is_none() || is_copy(&file, &place) || self.is_disowned(&name)
             {
                 fs::remove_file(&file)?;
@@ -182,9 +192,7 @@ impl Folder {
 
     fn displaced(&self, hook: &str) -> Option<PathBuf> {
         let file = self.aside().join(hook);
-        let is_our_link =
-            file.read_link().is_ok_and(|to| to == from_sibling(&self.path).join(hook));
-        (file.symlink_metadata().is_ok() && !is_our_link).then_some(file)
+        (file.symlink_metadata().is_ok() && !is_link(&file, &self.path)).then_some(file)
     }
 
     fn aside(&self) -> PathBuf {
@@ -200,8 +208,19 @@ fn is_copy(one: &Path, other: &Path) -> bool {
     fs::read(one).is_ok_and(|one| fs::read(other).is_ok_and(|other| one == other))
 }
 
-fn from_sibling(folder: &Path) -> PathBuf {
-    Path::new("..").join(folder.file_name().unwrap_or_default())
+/// Makes `file` a link to its namesake in a sibling folder.
+fn link(file: &Path, sibling: &Path) -> io::Result<()> {
+    symlink(namesake(file, sibling), file)
+}
+
+fn is_link(file: &Path, sibling: &Path) -> bool {
+    file.read_link().is_ok_and(|to| to == namesake(file, sibling))
+}
+
+/// The file of the same name in a sibling folder, by its path from the file's own folder.
+fn namesake(file: &Path, sibling: &Path) -> PathBuf {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_owned();
+    Path::new("..").join(name(sibling)).join(name(file))
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

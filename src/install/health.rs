@@ -3,7 +3,6 @@
 use std::{env, fs};
 
 use anyhow::Result;
-use itertools::Itertools;
 use serde::Serialize;
 
 use super::folder::is_executable;
@@ -126,17 +125,12 @@ impl<'r> Health<'r> {
             let cause = "trueup.replace is false, so merges and rebases may leave stale commits";
             caveats.push(Problem::new(cause, "git config --unset trueup.replace"));
         }
-        let only_configured =
-            |hook: &Hook| self.hook(*hook).is_ok() && self.hook_file(*hook).is_err();
-        let names = Hook::ALL.into_iter().filter(only_configured).map(Hook::name).join(", ");
-        if !names.is_empty() {
-            caveats.push(Problem::new(
-                format!(
-                    "a git older than 2.54, such as an editor's, would skip these hooks: {names}"
-                ),
-                "if you use one here, run `trueup install` with it first on PATH",
-            ));
-        }
+        let live = Hook::ALL.into_iter().filter(|hook| self.hook(*hook).is_ok());
+        caveats.extend(live.filter_map(|hook| {
+            let Problem { cause, mend } = self.hook_file(hook).err()?;
+            let name = hook.name();
+            Some(Problem::new(format!("a git older than 2.54 would skip {name}: {cause}"), mend))
+        }));
         caveats
     }
 

@@ -2,8 +2,9 @@
 //!
 //! A `core.hooksPath` folder is tracked, regenerated or shared with other clones, so it is never
 //! edited. This clone gets a folder of its own instead, whose hooks forward to that one. The
-//! setting lies in an included file: it comes last even after husky has run again, and it stops
-//! applying, rather than dangling, if the clone is moved or copied.
+//! setting lies in an included file, so it comes last even after husky has run again. Linked
+//! worktrees need an absolute path, which applies only while the clone is where it was; a relative
+//! one stands in once the clone is moved or copied.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -18,8 +19,11 @@ use super::settings::Settings;
 use super::{escape_glob, hook_names};
 use crate::repo::Repo;
 
-/// From the common git folder.
-const INCLUDED_FILE: &str = "trueup/hooks-path";
+/// How the included files' paths start, from the common git folder.
+const INCLUDED_FILES: &str = "trueup/hooks-path";
+
+/// The forwarding folder, from the top of the main worktree.
+pub const RELATIVE_FOLDER: &str = ".git/trueup/hooks";
 
 /// Forwarded even while the other folder lacks them, so that one added later runs at once.
 const ALWAYS_FORWARDED: [&str; 14] = [
@@ -63,6 +67,8 @@ pub struct HooksPath {
     pub is_private: bool,
     pub forwarding: Folder,
     pub is_forwarding: bool,
+    /// Whether the setting knows where the clone is now.
+    is_anchored: bool,
 }
 
 impl HooksPath {
@@ -74,13 +80,15 @@ impl HooksPath {
         let values: Vec<_> = values.map(|value| Path::new(OsStr::from_bytes(value))).collect();
 
         let standard = repo.common_dir().join("hooks");
-        let named = values.iter().copied().rfind(|value| *value != forwarding).unwrap_or(&standard);
+        let is_ours = |value: &&Path| *value == forwarding || *value == Path::new(RELATIVE_FOLDER);
+        let named = values.iter().copied().rfind(|value| !is_ours(value)).unwrap_or(&standard);
         // `/dev/null`, which turns hooks off, resolves too.
         let theirs = gix::path::realpath(repo.root().join(named))
             .map_err(|error| anyhow!("cannot resolve {}: {error}", named.display()))?;
         Ok(Self {
             is_private: named.is_absolute() && theirs.starts_with(repo.common_dir()),
-            is_forwarding: values.last().is_some_and(|value| *value == forwarding),
+            is_forwarding: values.last().is_some_and(is_ours),
+            is_anchored: values.last().is_some_and(|value| *value == forwarding),
             theirs: Folder { path: theirs },
             forwarding: Folder { path: forwarding },
         })
@@ -111,23 +119,30 @@ impl HooksPath {
         files
     }
 
-    /// Makes git use the forwarding folder.
-    pub fn start_forwarding(&self, repo: &Repo, settings: &Settings) -> Result<()> {
-        stop_forwarding(settings)?;
-        let included = repo.common_dir().join(INCLUDED_FILE);
-        let write = repo.git(["config", "--file"]).arg(included).arg("core.hooksPath");
-        write.arg(&self.forwarding.path).run()?;
-        let git_dir = escape_glob(repo.common_dir().as_os_str().as_bytes());
-        for worktrees in ["", "/worktrees/*"] {
-            let key =
-                bstr::concat([b"includeIf.gitdir:", &git_dir[..], worktrees.as_bytes(), b".path"]);
-            settings.change([key.to_os_str()?, INCLUDED_FILE.as_ref()])?;
+    /// Makes git use the forwarding folder. Returns whether anything changed.
+    pub fn start_forwarding(&self, repo: &Repo, settings: &Settings) -> Result<bool> {
+        if self.is_anchored {
+            return Ok(false);
         }
-        Ok(())
+        stop_forwarding(settings)?;
+        let here = escape_glob(repo.common_dir().as_os_str().as_bytes());
+        let worktrees = bstr::concat([&here[..], b"/worktrees/*"]);
+        for (git_dirs, kind, folder) in [
+            (&b"**/.git"[..], "relative", Path::new(RELATIVE_FOLDER)),
+            (&here, "absolute", &self.forwarding.path),
+            (&worktrees, "absolute", &self.forwarding.path),
+        ] {
+            let included = format!("{INCLUDED_FILES}-{kind}");
+            let write = repo.git(["config", "--file"]).arg(repo.common_dir().join(&included));
+            write.arg("core.hooksPath").arg(folder).run()?;
+            let key = bstr::concat([b"includeIf.gitdir:", git_dirs, b".path"]);
+            settings.change([key.to_os_str()?, included.as_ref()])?;
+        }
+        Ok(true)
     }
 }
 
 /// Returns whether there was anything to stop.
 pub fn stop_forwarding(settings: &Settings) -> Result<bool> {
-    settings.remove_value(INCLUDED_FILE)
+    settings.remove_values(INCLUDED_FILES)
 }

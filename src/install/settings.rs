@@ -1,13 +1,22 @@
 //! Git's configuration: read from every scope, changed in the clone's own file alone.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use bstr::{BStr, BString, ByteSlice};
+use gix::lock::Marker;
+use gix::lock::acquire::Fail;
 use itertools::Itertools;
 
+use crate::atomic;
 use crate::repo::Repo;
+use crate::signals::Deferral;
+
+/// How git writes the start of our sections.
+const OUR_HEADERS: [&str; 2] = ["[merge \"trueup-", "[hook \"trueup-"];
 
 pub struct Settings<'r> {
     repo: &'r Repo,
@@ -57,25 +66,42 @@ impl<'r> Settings<'r> {
         Ok(!is_set)
     }
 
-    /// Removes the sections whose names start so. Returns whether there were any.
-    pub fn remove_sections(&self, start: &str) -> Result<bool> {
-        let keys = self.in_scope("local").filter(|(key, _)| key.starts_with_str(start));
-        let sections = keys.filter_map(|(key, _)| Some(key.rsplit_once_str(".")?.0.as_bstr()));
-        self.change_each("--remove-section", sections)
+    /// Returns whether there were any. Git's own commands would take the comments and blank lines
+    /// beside them too.
+    pub fn remove_our_sections(&self, drops_final_newline: bool) -> Result<bool> {
+        let file = self.own_file();
+        let _signals = Deferral::begin();
+        let _lock =
+            Marker::acquire_to_hold_resource(&file, Fail::Immediately, None, Default::default())
+                .map_err(|_| {
+                    anyhow!("cannot make {}.lock; if no git is running, delete it", file.display())
+                })?;
+        let text = self.own_text()?;
+        let mut rest = without_our_sections(&text);
+        if rest == text {
+            return Ok(false);
+        }
+        rest.pop_if(|last| drops_final_newline && *last == b'\n');
+        atomic::write(&file, &rest)
     }
 
-    /// Removes the settings that have this value. Returns whether there were any.
-    ///
-    /// `--remove-section` cannot find a section with a quote or a backslash in its name.
-    pub fn remove_value(&self, unwanted: &str) -> Result<bool> {
-        let settings = self.in_scope("local").filter(|(_, value)| *value == unwanted);
-        self.change_each("--unset-all", settings.map(|(key, _)| key))
-    }
-
-    fn change_each<'n>(&self, action: &str, names: impl Iterator<Item = &'n BStr>) -> Result<bool> {
-        names.unique().try_fold(false, |_, name| {
-            self.change([action.as_ref(), OsStr::from_bytes(name)]).map(|()| true)
+    /// Removes the settings whose values start so. Returns whether there were any.
+    pub fn remove_values(&self, start: &str) -> Result<bool> {
+        let settings = self.in_scope("local").filter(|(_, value)| value.starts_with(start));
+        settings.map(|(key, _)| key).unique().try_fold(false, |_, key| {
+            self.change(["--unset-all".as_ref(), OsStr::from_bytes(key)]).map(|()| true)
         })
+    }
+
+    /// The text of the clone's own file.
+    pub fn own_text(&self) -> Result<Vec<u8>> {
+        let file = self.own_file();
+        fs::read(&file).with_context(|| format!("cannot read {}", file.display()))
+    }
+
+    fn own_file(&self) -> PathBuf {
+        let file = self.repo.common_dir().join("config");
+        fs::canonicalize(&file).unwrap_or(file)
     }
 
     pub fn change<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<()> {
@@ -86,6 +112,17 @@ impl<'r> Settings<'r> {
         let entries = self.entries.iter().filter(move |entry| entry.scope == scope);
         entries.map(|entry| (entry.key.as_bstr(), entry.value.as_str()))
     }
+}
+
+fn without_our_sections(text: &[u8]) -> Vec<u8> {
+    let mut is_ours = false;
+    bstr::concat(text.lines_with_terminator().filter(|line| {
+        let line = line.trim();
+        if line.starts_with(b"[") {
+            is_ours = OUR_HEADERS.iter().any(|start| line.starts_with_str(start));
+        }
+        !is_ours || matches!(line.first(), None | Some(b'#' | b';'))
+    }))
 }
 
 /// Whether the git on `PATH` runs hooks that are named in the configuration.

@@ -7,11 +7,15 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
+use super::hooks_path::RELATIVE_FOLDER;
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 
 /// The second line of every hook file that is ours.
 pub const MARKER: &str = "# Written by `trueup install`; `trueup uninstall` removes it.";
+
+/// Git LFS shows the top of the file when it refuses to overwrite it.
+const HINT: &str = "# Another program may overwrite this file: run `trueup install` afterwards, and both will run.";
 
 /// The last line that is ours. People and installers append to hook files.
 const END: &str = "# trueup rewrites all of the above. Lines below are kept.\n";
@@ -77,7 +81,7 @@ impl Programs {
             steps.insert(if hook.may_stop_git() { steps.len() } else { 0 }, ("trueup", commands));
         }
 
-        let mut text = format!("#!/bin/sh\n{MARKER}\n");
+        let mut text = format!("#!/bin/sh\n{MARKER}\n{HINT}\n");
         for (name, commands) in &steps {
             text += &format!("run_{name}() {{\n\t{}\n}}\n", commands.join("\n\t"));
         }
@@ -143,7 +147,8 @@ impl Programs {
     }
 }
 
-/// The folder is looked up on each run, so that a later change to the setting takes effect.
+/// The folder is looked up on each run, so that a later change to the setting takes effect. It is
+/// the last value before ours, of which there are one or two.
 fn forwarding_commands(name: &str) -> Vec<String> {
     let without_hook = match name {
         // Git LFS installs this hook by itself, but only into a free place, and we have taken it.
@@ -157,6 +162,7 @@ fn forwarding_commands(name: &str) -> Vec<String> {
         r#"folders="${0%/*}/../../hooks$newline$(git config --type=path --get-all core.hooksPath)""#
             .to_owned(),
         r#"folders=${folders%"$newline"*}"#.to_owned(),
+        format!(r#"folders=${{folders%"$newline"{RELATIVE_FOLDER}}}"#),
         format!(r#"hook=${{folders##*"$newline"}}/{name}"#),
         format!(r#"test -x "$hook" || {without_hook}"#),
         r#""$hook" "$@""#.to_owned(),

@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 
 use super::folder::Folder;
 use super::hooks_path::{HooksPath, stop_forwarding};
-use super::owner::Owner;
-use super::settings::{Settings, git_runs_configured_hooks};
+use super::settings::Settings;
 use super::shell::Programs;
 use super::{hook_names, hook_section};
 use crate::lifecycle::Hook;
@@ -17,11 +16,16 @@ use crate::{atomic, terminal};
 
 /// In the private folder: the clone had no `hooks` folder before us.
 const MADE_HOOKS_FOLDER: &str = "made-hooks-folder";
+/// In the private folder: the clone's configuration had no final newline before us.
+const ENDED_CONFIG_LINE: &str = "ended-config-line";
 
 /// Serves every worktree of the clone. Returns whether anything changed.
 pub fn install(repo: &Repo) -> Result<bool> {
     let programs = Programs::beside_this_one()?;
     let settings = Settings::read(repo)?;
+    if !settings.own_text()?.ends_with(b"\n") {
+        atomic::write(&repo.private_dir().join(ENDED_CONFIG_LINE), b"")?;
+    }
     let mut changed = false;
     for (key, value) in wanted_settings(&programs) {
         changed |= settings.set(&key, &value)?;
@@ -47,10 +51,8 @@ fn wanted_settings(programs: &Programs) -> Vec<(String, String)> {
     settings
 }
 
-/// A git that runs configured hooks needs no files. It gets those that are in nobody's way, for
-/// the sake of an older git in the same clone, such as an editor's.
+/// Whatever the version of this git: an editor may bring an older one to the same clone.
 fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Result<bool> {
-    let are_needed = !git_runs_configured_hooks(repo)?;
     let path = HooksPath::find(repo)?;
     let mut changed = false;
     if path.is_private {
@@ -58,21 +60,16 @@ fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Re
             atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
         }
         for hook in hook_names() {
-            if are_needed || !Owner::of(&path.theirs.place_of(hook)).is_foreign() {
-                changed |= path.theirs.occupy(hook, programs, false)?;
-            }
+            changed |= path.theirs.occupy(hook, programs, false)?;
         }
         path.theirs.link_neighbours()?;
         changed |= stop_forwarding(settings)? | path.forwarding.vacate()?;
-    } else if are_needed || path.is_forwarding {
+    } else {
         for (hook, forwards) in path.forwarding_files() {
             changed |= path.forwarding.occupy(hook, programs, forwards)?;
         }
         path.forwarding.link_neighbours()?;
-        if !path.is_forwarding {
-            path.start_forwarding(repo, settings)?;
-            changed = true;
-        }
+        changed |= path.start_forwarding(repo, settings)?;
     }
     Ok(changed)
 }
@@ -82,8 +79,7 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
     let settings = Settings::read(repo)?;
     let path = HooksPath::find(repo)?;
     let mut changed = stop_forwarding(&settings)?;
-    changed |=
-        settings.remove_sections("merge.trueup-")? | settings.remove_sections("hook.trueup-")?;
+    changed |= settings.remove_our_sections(repo.private_dir().join(ENDED_CONFIG_LINE).exists())?;
 
     let standard = Folder { path: repo.common_dir().join("hooks") };
     changed |= standard.vacate()? | path.forwarding.vacate()?;

@@ -75,9 +75,7 @@ fn a_hook_that_is_not_forwarded_is_named() {
     let repo = project();
     repo.sh("git config core.hooksPath ~/shared; trueup install");
     write_script(&repo, "../shared/reference-transaction", "echo ran >~/log");
-    if !git_runs_configured_hooks(&repo) {
-        assert_contains(&repo.fails(1, "trueup doctor"), "reference-transaction does not run");
-    }
+    assert_contains(&repo.fails(1, "trueup doctor"), "reference-transaction does not run");
     repo.sh("trueup install; trueup doctor; git branch new");
     assert_eq!(take_log(&repo), "ran");
 }

@@ -37,7 +37,7 @@ fn commit_is_true(repo: &Sandbox) -> bool {
 
 /// The clone's settings and hooks: names, modes, link targets and bytes.
 fn wiring(repo: &Sandbox) -> String {
-    repo.sh(r#"cd .git; cat config
+    repo.sh(r#"cd .git; ls -l config | cut -c1-10; cat config
         find . -path './hooks*' | sort | while read -r file; do
             ls -ld "$file" | cut -c1-10; echo "$file"; readlink "$file" || cat "$file" 2>/dev/null || true
         done"#)

@@ -22,7 +22,13 @@ fn install_from_a_copy(repo: &Sandbox) {
 fn a_second_install_changes_nothing_and_uninstall_restores_every_byte() {
     let with_hooks = r#"mkdir .git/hooks; cd .git/hooks; echo true >pre-commit; chmod 750 pre-commit
         echo off >post-merge; ln -s ../../tools/hook post-commit; echo x >pre-push.sample"#;
-    for before in ["", with_hooks, "git config core.hooksPath .githooks"] {
+    for before in [
+        "",
+        with_hooks,
+        "git config core.hooksPath .githooks",
+        "printf '# no newline' >>.git/config; chmod 600 .git/config",
+        r"git config core.hooksPath .githooks; printf '\r\n\r\n' >>.git/config",
+    ] {
         let repo = project();
         repo.sh(before);
         let original = wiring(&repo);
@@ -37,6 +43,52 @@ fn a_second_install_changes_nothing_and_uninstall_restores_every_byte() {
         assert_eq!(wiring(&repo), original);
         assert_contains(&repo.sh("trueup uninstall"), "not installed");
     }
+}
+
+#[test]
+fn uninstall_keeps_what_was_typed_below_our_settings() {
+    let repo = project();
+    let (original, typed) = (repo.read(".git/config"), "\n# Short names\n[alias]\n\ts = status\n");
+    repo.sh("trueup install");
+    repo.write(".git/config", repo.read(".git/config") + typed);
+    assert_contains(&repo.fails(2, "touch .git/config.lock; trueup uninstall"), "config.lock");
+    repo.sh("rm .git/config.lock; trueup uninstall");
+    assert_eq!(repo.read(".git/config"), original + typed);
+}
+
+#[test]
+fn an_older_git_in_the_same_clone_is_served_beside_other_hooks() {
+    for (before, folder) in [("", ".git/hooks"), ("git config core.hooksPath own", "own")] {
+        let repo = project();
+        write_script(&repo, &format!("{folder}/pre-commit"), "echo ran >>~/log");
+        write_script(
+            &repo,
+            "../new/git",
+            r#"[ "$1" = version ] && exec echo git version 2.54.0
+            PATH=${PATH#*:} exec git "$@""#,
+        );
+        repo.sh(&format!("{before}\nPATH=~/new:$PATH trueup install"));
+        // As any git before 2.54 runs it.
+        repo.sh(
+            "touch tests/test_1.sh; git add tests; $(git rev-parse --git-path hooks)/pre-commit",
+        );
+        repo.sh("trueup check");
+        assert_eq!(take_log(&repo), "ran");
+    }
+}
+
+#[test]
+fn forwarding_outlives_a_move_of_the_clone() {
+    let repo = project();
+    write_script(&repo, ".githooks/pre-commit", "echo ran >>~/log");
+    repo.commit(&[]);
+    repo.sh(
+        "git config core.hooksPath .githooks; trueup install; mkdir ~/moved; mv .[a-z]* * ~/moved",
+    );
+    assert!(commit_is_true_in(&repo, "../moved"));
+    repo.sh("cd ../moved; trueup doctor; trueup install; git worktree add -q ../linked");
+    assert!(commit_is_true_in(&repo, "../linked"));
+    assert_eq!(take_log(&repo), "ran\nran");
 }
 
 #[test]
@@ -64,6 +116,27 @@ fn an_earlier_hook_keeps_its_name_neighbours_arguments_and_input() {
 }
 
 #[test]
+fn an_earlier_hook_finds_its_folder_of_parts() {
+    let repo = project();
+    write_script(&repo, ".git/hooks/pre-commit", r#"find "$0.d" -type f -exec {} ';'"#);
+    write_script(&repo, ".git/hooks/pre-commit.d/part", "echo part >>~/log");
+    let original = wiring(&repo);
+    repo.sh("trueup install; trueup install; test -x .git/hooks/pre-commit.d/part");
+    assert!(commit_is_true(&repo));
+    assert_eq!(take_log(&repo), "part");
+    repo.sh("trueup uninstall");
+    assert_eq!(wiring(&repo), original);
+}
+
+#[test]
+fn a_bare_clone_is_wired_for_its_worktrees() {
+    let repo = project();
+    repo.sh("git clone -q --bare . ../bare; cd ../bare; trueup install; trueup doctor");
+    repo.sh("git -C ../bare worktree add -q ../linked main");
+    assert!(commit_is_true_in(&repo, "../linked"));
+}
+
+#[test]
 fn an_earlier_hook_still_refuses_a_commit() {
     let repo = project();
     write_script(&repo, ".git/hooks/pre-commit", "exit 7");
@@ -85,9 +158,7 @@ fn a_hook_that_overwrites_ours_is_chained_and_the_one_before_it_is_kept() {
     assert!(commit_is_true(&repo));
     assert_eq!(take_log(&repo), "second");
     repo.sh("trueup uninstall; grep -q second .git/hooks/pre-commit");
-    if !git_runs_configured_hooks(&repo) {
-        assert_contains(&repo.read(".git/hooks/pre-commit.replaced"), "first");
-    }
+    assert_contains(&repo.read(".git/hooks/pre-commit.replaced"), "first");
 }
 
 #[test]
