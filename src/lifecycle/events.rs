@@ -56,7 +56,8 @@ fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -
     ledger.add(earlier.chain([head]))?;
     let tree_is_fixed = || match moment.hook {
         Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
-        _ => Ok(last_pick.is_some_and(|pick| pick.tree_is_fixed)),
+        // `--continue` never makes an empty commit.
+        _ => Ok(last_pick.is_some_and(|pick| pick.tree_is_fixed) && !settle::is_empty(repo, head)?),
     };
     let scope = match moment.verdict() {
         Verdict::Later => return Ok(()),

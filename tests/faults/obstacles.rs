@@ -74,7 +74,7 @@ fn pre_commit_changes_all_files_or_none() {
         ("touch .git/index.lock;", "rm .git/index.lock", "index.lock exists"),
         ("ulimit -f 0;", ":", "disk has room"),
         // Room for the small files, and not for the index.
-        ("ulimit -f 1;", "rm -f .git/index.lock", "update-index"),
+        ("ulimit -f 1;", ":", "update-index"),
         (&format!("chmod a-w docs; {OBEYING_PERMISSIONS}"), "chmod u+w docs", "writable"),
     ];
     for (obstacle, removal, reason) in obstacles {

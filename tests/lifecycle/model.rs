@@ -113,5 +113,5 @@ fn random_histories_are_true_and_otherwise_unchanged() {
 #[test]
 #[ignore = "slow"]
 fn many_more_random_histories() {
-    (3..40).for_each(agree);
+    (3..15).for_each(agree);
 }

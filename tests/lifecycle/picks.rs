@@ -19,6 +19,8 @@ scenarios! {
         stops git cherry-pick main..early; set_title both; git commit --no-edit; git cherry-pick --continue";
     own_commit_last, 2: "stops git cherry-pick main..late; set_title both; git commit --no-edit";
     own_commit_of_all_last, 2: "stops git cherry-pick main..late; echo both >title; git commit -an --no-edit";
+    own_empty_commit_last, 2: "
+        stops git cherry-pick main..late; git restore -SW -s HEAD .; git commit --allow-empty --no-edit";
     skip_first, 1: "stops git cherry-pick main..early; git cherry-pick --skip";
     abort, 0: "stops git cherry-pick main..late; git cherry-pick --abort";
     abort_once_resolved, 0: "stops git cherry-pick main..late; set_title both; git cherry-pick --abort";

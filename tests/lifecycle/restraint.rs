@@ -85,3 +85,13 @@ fn the_settle_program_explains_itself() {
         assert!(said.contains("usage: trueup-settle prepare-commit-msg|post-commit"), "{said}");
     }
 }
+
+#[test]
+fn an_allowlist_that_cannot_shrink_is_reported() {
+    WiredClone::new().sh(
+        "echo 'isolation:' >>.trueup.yml; echo 'import os; os.chdir(1)' >>tests/unit/test_base.py
+        git add -u; trueup isolation baseline --shards 1; git commit -qam gate
+        git mv tests/unit/test_base.py tests/unit/test_moved.py; echo 'def (' >tests/unit/test_main1.py
+        says 'from shrinking' git commit -anm broken; trueup check inventory --rev HEAD",
+    );
+}

@@ -64,6 +64,14 @@ fn is_signature(header: &[u8]) -> bool {
     matches!(header, b"gpgsig" | b"gpgsig-sha256")
 }
 
+/// Whether a commit has one parent, and changes nothing.
+pub fn is_empty(repo: &Repo, commit: ObjectId) -> Result<bool> {
+    match repo.parents_of(commit)?[..] {
+        [parent] => Ok(repo.tree_of(parent)? == repo.tree_of(commit)?),
+        _ => Ok(false),
+    }
+}
+
 /// The commit's tree after these moves.
 pub fn write_tree(repo: &Repo, commit: ObjectId, moves: &[Move]) -> Result<ObjectId> {
     let local = repo.gix();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 
 use super::chain::Chain;
 use super::protection::{Protection, Reason};
@@ -74,6 +74,11 @@ fn moves_to_truth(
             moves.push(step.clone());
         }
     }
-    let plan = planner.plan(&mut project)?;
+    let mut plan = planner.plan(&mut project)?;
+    if !plan.faults.is_empty() {
+        plan.failures.push(anyhow!(
+            "a gate fault keeps the isolation allowlist from shrinking; run `trueup check isolation`"
+        ));
+    }
     Ok((moves::extended(moves, &plan.changes), plan.failures))
 }

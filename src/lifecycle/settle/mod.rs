@@ -26,6 +26,7 @@ use self::protection::Protection;
 use super::Hook;
 use crate::repo::{ObjectId, Repo};
 
+pub use commit::is_empty;
 pub use notes::copy_notes;
 pub use protection::is_turned_off;
 
@@ -98,13 +99,9 @@ fn emptied(
     replacements: &[Replacement],
     successors: &Successors,
 ) -> Result<Vec<ObjectId>> {
-    let is_empty = |commit| match repo.parents_of(commit)?[..] {
-        [parent] => anyhow::Ok(repo.tree_of(parent)? == repo.tree_of(commit)?),
-        _ => Ok(false),
-    };
     let mut emptied = Vec::new();
     for Replacement { old, .. } in replacements {
-        if is_empty(successors[old])? && !is_empty(*old)? {
+        if is_empty(repo, successors[old])? && !is_empty(repo, *old)? {
             emptied.push(successors[old]);
         }
     }
