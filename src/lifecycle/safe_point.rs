@@ -92,6 +92,8 @@ impl Moment {
                 Hook::PreCommit => !awaits_commit,
                 Hook::PrepareCommitMsg => is_last && (!awaits_commit || self.has_reflog_action),
                 Hook::PostIndexChange => is_last && awaits_commit,
+                // A range rewrites nothing, so this one is stopped or forgotten.
+                Hook::PostRewrite => true,
                 _ => is_last,
             },
         };
@@ -172,6 +174,7 @@ mod tests {
             ("applying the last pick", during(PostIndexChange, &[picks(true)]), Later),
             ("a range inside exec", during(PostCommit, &[rebase(Pause, more), picks(false)]), Later),
             ("its end", during(PostCommit, &[rebase(Pause, more), picks(true)]), Now),
+            ("a rebase after a forgotten range", during(PostRewrite, &[rebase(Other, None), picks(false)]), Now),
             ("a strange state", during(PostCommit, &[Sequence::Unreadable, picks(true)]), Unknown),
         ];
         for (name, moment, verdict) in table {

@@ -26,6 +26,8 @@ scenarios! {
     abort_once_resolved, 0: "stops git cherry-pick main..late; set_title both; git cherry-pick --abort";
     a_forgotten_range_does_not_stop_commits, 1: "
         stops git cherry-pick main..early; git reset -q --hard; commit_test next; git cherry-pick --quit";
+    a_forgotten_range_does_not_stop_a_rebase, 3: "
+        stops git cherry-pick main..early; git reset -q --hard; git rebase main topic; git cherry-pick --quit";
     revert, 1: "git switch -q topic; git revert --no-edit HEAD~2";
     revert_range, 2: "git switch -q topic; git revert --edit HEAD~2 HEAD";
     revert_a_merge, 1: "git merge topic; commit_test later; begin; git revert --no-edit -m 1 HEAD~";
