@@ -30,7 +30,7 @@ fn write_reports_what_it_did_and_stages_nothing() {
 
 #[test]
 fn without_a_consumer_nothing_is_created() {
-    for config in ["", "census:\n", "inventory: {marker: tests/reader.sh}\n"] {
+    for config in ["", "profiles:\n", "inventory: {marker: tests/reader.sh}\n"] {
         let repo = with_tests(config);
         repo.write("tests/reader.sh", "untracked");
         assert_eq!(repo.sh("trueup inventory write"), "gen-test-inventory: no consumer — skipped");
