@@ -86,6 +86,15 @@ impl ReadError {
         Self { past_limit: true, ..Self::at(text, offset, cause) }
     }
 
+    /// The parsers take a lone CR for a line ending, but git and the splicer do not.
+    fn check_line_endings(text: &str) -> Result<(), Self> {
+        let bytes = text.as_bytes();
+        match memchr::memchr_iter(b'\r', bytes).find(|at| bytes.get(at + 1) != Some(&b'\n')) {
+            Some(at) => Err(Self::at(text, at, "a line ends in CR alone; use LF or CRLF")),
+            None => Ok(()),
+        }
+    }
+
     fn check_size(text: &str) -> Result<(), Self> {
         if text.len() <= MAX_BYTES {
             return Ok(());

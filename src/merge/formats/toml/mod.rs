@@ -22,6 +22,7 @@ use crate::merge::engine::{KEY_SEPARATOR, Style, Value};
 
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     ReadError::check_size(text)?;
+    ReadError::check_line_endings(text)?;
     let mut reader = Reader { text, events: Events::new(text), header: None };
     let members = reader.members(0, &[], true);
     if let Some(error) = reader.events.error {

@@ -13,6 +13,7 @@ use crate::merge::engine::{Node, Style, Value};
 /// The root is the one document, or else a list of them in the style [`Style::Documents`].
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     ReadError::check_size(text)?;
+    ReadError::check_line_endings(text)?;
     let mut reader = Reader::new(text);
     let mut documents = reader.documents()?;
     let root = match documents.len() {
