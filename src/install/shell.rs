@@ -88,7 +88,8 @@ impl Programs {
         let mut feed = "";
         if steps.len() > 1 && FED_BY_GIT.contains(&script.name) {
             text += "input=$(cat && echo .)\n";
-            feed = r#"printf %s "${input%.}" | "#;
+            // A step need not read its input, and git may have turned off SIGPIPE.
+            feed = r#"printf %s "${input%.}" 2>/dev/null | "#;
         }
         let calls: Vec<_> =
             steps.iter().map(|(name, _)| format!(r#"{feed}run_{name} "$@""#)).collect();

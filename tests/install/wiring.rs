@@ -113,6 +113,11 @@ fn an_earlier_hook_keeps_its_name_neighbours_arguments_and_input() {
     repo.sh("ln -s ../../../dispatch .git/hooks/post-rewrite; trueup install");
     repo.sh("git commit -q --amend -m again");
     assert_eq!(take_log(&repo), "post-rewrite amend 2");
+
+    // Our own step leaves all of this unread.
+    let flood = "trap '' PIPE; seq 50000 | TRUEUP=0 .git/hooks/post-rewrite rebase 2>&1";
+    assert_eq!(repo.sh(flood), "");
+    assert_eq!(take_log(&repo), "post-rewrite rebase 50000");
 }
 
 #[test]
