@@ -36,6 +36,7 @@ fn loading(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn each_provenance_shows_and_two_captures_agree() {
     let test = loading("one") + "open('packs/two.yml').close()\nstr('packs/three.yml')";
     let sandbox = capturing("python3 'tests/a/test_a.py'", &[("tests/a/test_a.py", &test)]);
@@ -58,6 +59,7 @@ fn each_provenance_shows_and_two_captures_agree() {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn only_the_files_that_ran_are_replaced() {
     let files = [("tests/test_a.py", &*loading("one")), ("tests/test_b.py", &loading("two"))];
     let sandbox = capturing("sh -c 'python3 tests/test_a.py && python3 tests/test_b.py'", &files);
@@ -70,6 +72,7 @@ fn only_the_files_that_ran_are_replaced() {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn a_command_may_set_variables_and_keeps_the_hook() {
     let test = "import os\nfrom app.packs import load\nload(os.environ['PACK'])";
     let sandbox = capturing("null", &[("tests/test_a.py", test)]);
@@ -84,6 +87,7 @@ fn a_command_may_set_variables_and_keeps_the_hook() {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn children_are_followed_and_a_sitecustomize_still_runs() {
     let test = r#"
 import os, subprocess, sys, sitecustomize
@@ -101,6 +105,7 @@ assert os.system('%s -c "%s"' % (sys.executable, code % "three")) == 0
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn a_read_during_an_import_counts_for_every_importer() {
     let files = [
         ("src/app/table.py", "open('{}/{}.yml'.format('packs', 'one')).close()"),
@@ -117,6 +122,7 @@ fn a_read_during_an_import_counts_for_every_importer() {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn a_run_that_fails_or_sees_nothing_changes_nothing() {
     let files = [
         ("tests/test_a.py", &*loading("one")),
