@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::num::NonZero;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{panic, thread};
 
@@ -19,6 +20,8 @@ use crate::terminal;
 const FILES_PER_THREAD: usize = 4;
 /// Fewer files are done before anybody could read a progress bar.
 const FILES_WORTH_A_BAR: usize = 3000;
+/// The tree of a larger source may take hundreds of megabytes, so threads take turns at those.
+const LARGE_SOURCE_BYTES: usize = 512 << 10;
 
 /// What is new is saved when this is dropped.
 pub struct Cache<'r> {
@@ -76,11 +79,13 @@ fn extract_all(repo: &Repo, ids: Vec<ObjectId>) -> Result<Vec<(ObjectId, Vec<u8>
     repo.prefetch(ids.iter().copied());
     let progress =
         (ids.len() >= FILES_WORTH_A_BAR).then(|| terminal::progress("parsing Python", ids.len()));
-    let next = AtomicUsize::new(0);
+    let (next, turn) = (AtomicUsize::new(0), Mutex::new(()));
     let work = || -> Result<Vec<_>> {
         let (mut reader, mut done) = (repo.reader(), Vec::new());
         while let Some(&id) = ids.get(next.fetch_add(1, Relaxed)) {
-            done.push((id, extract(reader.blob(id)?)));
+            let source = reader.blob(id)?;
+            let _turn = (source.len() > LARGE_SOURCE_BYTES).then(|| turn.lock());
+            done.push((id, extract(source)));
             progress.iter().for_each(|bar: &ProgressBar| bar.inc(1));
         }
         Ok(done)

@@ -14,6 +14,8 @@ use super::SyntaxError;
 use crate::text::without_bom;
 
 const MAX_BYTES: usize = 8 << 20;
+/// A tree takes up to about 150 bytes for each.
+const MAX_TOKENS: usize = 2_000_000;
 /// About where Python itself gives up.
 pub const MAX_DEPTH: usize = 3000;
 /// The parser has no limit of its own, so it never gets a chain of more operators than this.
@@ -36,20 +38,23 @@ pub fn with_module<T>(
     let text = decode(without_bom(source))?;
     let error_at =
         |at: TextSize, message| SyntaxError { line: line_of(text.as_bytes(), at.into()), message };
-    let too_deep = |at| error_at(at, format!("nested deeper than the limit of {MAX_DEPTH} levels"));
-    if may_overwhelm_parser(&text) && overwhelms_parser(&text) {
-        return Err(too_deep(TextSize::default()));
+    if may_overwhelm_parser(&text) {
+        check_tokens(&text).map_err(|message| SyntaxError { line: 1, message })?;
     }
     let parsed = parse_unchecked_source(&text, PySourceType::Python);
-    let scanned = match parsed.errors().first() {
-        Some(error) => Err(error_at(error.location.start(), error.error.to_string())),
-        None => scan(parsed.suite(), &text).map_err(|TooDeep(at)| too_deep(at)),
-    };
+    // A tree with errors is scanned too, to learn whether it is safe to drop.
+    let scanned = scan(parsed.suite(), &text).map_err(|TooDeep(at)| error_at(at, too_deep()));
+    let error =
+        parsed.errors().first().map(|it| error_at(it.location.start(), it.error.to_string()));
     if scanned.is_err() {
         // Dropping recurses, and nobody knows how deep this tree goes.
         mem::forget(parsed.into_syntax());
     }
-    scanned
+    error.map_or(scanned, Err)
+}
+
+fn too_deep() -> String {
+    format!("nested deeper than the limit of {MAX_DEPTH} levels")
 }
 
 fn line_of(source: &[u8], offset: usize) -> usize {
@@ -93,13 +98,13 @@ fn may_overwhelm_parser(text: &str) -> bool {
         || text.len() > MAX_OPERATORS && counts.map(usize::from).sum::<usize>() > MAX_OPERATORS
 }
 
-/// Whether the operators of one list item, with those of the items around it, pass the limit.
-fn overwhelms_parser(text: &str) -> bool {
+/// Refuses too many tokens, and too many operators in one list item and the items around it.
+fn check_tokens(text: &str) -> Result<(), String> {
     let mut lexer = lexer::lex(text, Mode::Module);
     let (mut operators, mut open_lambdas, mut at_brackets) = (0, 0usize, Vec::new());
-    while operators <= MAX_OPERATORS {
+    for _ in 0..=MAX_TOKENS {
         match lexer.next_token() {
-            TokenKind::EndOfFile => return false,
+            TokenKind::EndOfFile => return Ok(()),
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
                 operators += 1;
                 at_brackets.push(operators);
@@ -115,8 +120,11 @@ fn overwhelms_parser(text: &str) -> bool {
             }
             token => operators += usize::from(token.is_operator() || token.is_keyword()),
         }
+        if operators > MAX_OPERATORS {
+            return Err(too_deep());
+        }
     }
-    true
+    Err(format!("longer than the limit of {MAX_TOKENS} tokens"))
 }
 
 #[cfg(test)]
@@ -184,5 +192,6 @@ mod tests {
     fn a_long_flat_file_is_read_and_a_huge_one_is_not() {
         assert_eq!(error_of(format!("x = [{}]", "(-1, lambda a, b: 2),\n".repeat(25_000))), None);
         assert!(error_of(" ".repeat(MAX_BYTES + 1)).unwrap().message.contains("8 MiB"));
+        assert!(error_of("1,".repeat(MAX_TOKENS / 2 + 1)).unwrap().message.contains("tokens"));
     }
 }
