@@ -161,6 +161,46 @@ fn indirect_ways_to_a_source_are_followed() {
 }
 
 #[test]
+fn modules_that_only_the_settings_name_are_followed() {
+    let sandbox = project(&[
+        ("pyproject.toml", "[project.entry-points.'app.formats']\ncsv = 'app.runner:Csv'"),
+        ("tox.ini", "[pytest]\naddopts = -q -p tests.plugin"),
+        ("src/app/loader.py", "entry_points(group='app.formats')"),
+        ("tests/plugin.py", ""),
+        ("tests/test_a.py", "import app.loader"),
+        ("tests/test_b.py", ""),
+    ]);
+    assert_tests(&sandbox, &[("src/app/runner.py", "a"), ("tests/plugin.py", "a b")]);
+}
+
+#[test]
+fn tests_that_share_a_data_folder_are_told_apart() {
+    let reads = |name| format!("DATA = Path(__file__).parent / 'data'\nopen(DATA / '{name}')");
+    let sandbox = project(&[
+        ("tests/test_a.py", &reads("a.csv")),
+        ("tests/test_b.py", &reads("b.csv")),
+        ("tests/conftest.py", &reads("all.csv")),
+        ("tests/data/a.csv", ""),
+        ("tests/data/b.csv", ""),
+    ]);
+    assert_tests(&sandbox, &[("tests/data/a.csv", "a"), ("tests/data/b.csv", "b")]);
+    sandbox.stage(&[("tests/test_c.py", "from test_b import DATA\nload(DATA)")]);
+    assert_tests(&sandbox, &[("tests/data/a.csv", "a b c")]);
+}
+
+#[test]
+fn an_output_that_a_test_consumes_is_not_ignored() {
+    let sandbox = project(&[
+        ("tests/a/test_a.py", "open('.github/ci-consumer-census.json')"),
+        ("tests/b/test_b.py", ""),
+    ]);
+    sandbox.sh("trueup write");
+    for form in ["", "--tests"] {
+        assert_eq!(select(&sandbox, &format!("{form} .github/ci-consumer-census.json")), "a");
+    }
+}
+
+#[test]
 fn data_that_no_test_is_known_to_consume_selects_every_test() {
     let sandbox = project(&[
         (".trueup.yml", "census: {ignore: ['*.md']}"),
@@ -196,7 +236,7 @@ fn what_does_not_parse_is_always_selected() {
         ("tests/test_bad.py", "def (:"),
         ("tests/under/conftest.py", "def (:"),
         ("tests/under/test_under.py", ""),
-        ("tests/test_good.py", ""),
+        ("tests/test_good.py", "lint('tests/test_bad.py')"),
     ]);
     assert_tests(&sandbox, &[("src/app/runner.py", "bad under")]);
 }

@@ -5,8 +5,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::resolve::{Importable, Target, as_path, follow, locate};
-use crate::config::census::Census;
+use crate::config::RepoPath;
 use crate::derive::python::references::{Place, References, Usage, fixed_folder};
+use crate::glob::Globs;
 use crate::repo::Snapshot;
 
 /// In the order of the names.
@@ -35,11 +36,11 @@ pub struct Evidence<'s> {
 }
 
 impl<'s> Evidence<'s> {
-    pub fn new(snapshot: &'s Snapshot, settings: &'s Census) -> Self {
-        let watched_starts: Vec<_> = settings.watch.prefixes().collect();
+    pub fn new(snapshot: &'s Snapshot, import_roots: &'s [RepoPath], watch: &'s Globs) -> Self {
+        let watched_starts: Vec<_> = watch.prefixes().collect();
         Self {
             snapshot,
-            importable: Importable::new(snapshot, &settings.import_roots),
+            importable: Importable::new(snapshot, import_roots),
             watches_top_level: watched_starts.iter().any(|start| !start.contains('/')),
             watched_starts,
         }
@@ -92,6 +93,6 @@ fn read_target<'s>(snapshot: &'s Snapshot, place: &Place, file: &[u8]) -> Option
             let folder = if path.is_empty() { follow(b"", fixed_folder(pattern))? } else { path };
             Target::at(snapshot, &folder).filter(|it| matches!(it, Target::Folder([_, ..])))
         }
-        Usage::Extended | Usage::Named => None,
+        Usage::Extended | Usage::Named | Usage::Base => None,
     }
 }

@@ -9,23 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::Changes;
 use super::layout::{Layout, ModuleId};
-use super::reach::{Chain, Graph};
+use super::reach::{Chain, Graph, TEST_SETTINGS};
 use super::resolve::{Target, folders_above, is_python};
 use super::routing::{Route, Routing};
 use super::table::Table;
 use crate::config::census::Census;
 use crate::derive::{Project, python};
-
-/// Pytest reads these for every test, whoever else does.
-const TEST_SETTINGS: [&str; 7] = [
-    "pyproject.toml",
-    "pytest.ini",
-    ".pytest.ini",
-    "pytest.toml",
-    ".pytest.toml",
-    "setup.cfg",
-    "tox.ini",
-];
+use crate::glob::Globs;
+use crate::repo::Snapshot;
 
 /// Answers questions about one project's census.
 pub struct Selector<'p> {
@@ -84,6 +75,7 @@ impl<'p> Selector<'p> {
                 selected.extend(groups.filter_map(|group| fanout.get(group)).flatten());
             } else {
                 selected.extend(paths.iter().flat_map(|path| consumers.of(path)));
+                selected.extend(self.consumers_of_own_outputs(snapshot, paths)?);
             }
         }
         for (path, kind) in kinds {
@@ -94,6 +86,22 @@ impl<'p> Selector<'p> {
             }
         }
         Ok(self.names(selected))
+    }
+
+    /// Outputs are seldom watched, and one that a test consumes must not pass for ignored.
+    fn consumers_of_own_outputs(
+        &self,
+        snapshot: &Snapshot,
+        mut paths: Vec<&[u8]>,
+    ) -> Result<Vec<ModuleId>> {
+        paths.retain(|path| self.is_own_output(path));
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let everything = Globs::built_in(&["**"]);
+        let table = Table::watching(&everything, &self.layout, snapshot, &self.cache)?;
+        let consumers = Consumers::new(&table);
+        Ok(paths.iter().flat_map(|path| consumers.of(path)).collect())
     }
 
     /// What a path selects before the census adds to it. None stands for every module.

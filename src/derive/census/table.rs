@@ -46,9 +46,19 @@ pub struct Table<'s> {
 
 impl<'s> Table<'s> {
     pub fn take(layout: &'s Layout, snapshot: &'s Snapshot, cache: &python::Cache) -> Result<Self> {
+        Self::watching(&layout.settings.watch, layout, snapshot, cache)
+    }
+
+    /// The census as it would be with these paths watched.
+    pub fn watching(
+        watch: &'s Globs,
+        layout: &'s Layout,
+        snapshot: &'s Snapshot,
+        cache: &python::Cache,
+    ) -> Result<Self> {
         let files = layout.test_files(snapshot);
         let facts = cache.facts(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
-        let evidence = Evidence::new(snapshot, layout.settings);
+        let evidence = Evidence::new(snapshot, &layout.settings.import_roots, watch);
         let mut by_module = vec![Vec::new(); layout.modules.len()];
         for (file, facts) in files.iter().zip(facts) {
             let (via, owners) = (file.path.as_bytes(), layout.owners(file.path));
@@ -63,7 +73,7 @@ impl<'s> Table<'s> {
             }
         }
         for (entries, module) in by_module.iter_mut().zip(&layout.modules) {
-            keep_worthy(entries, module, &layout.settings.watch, snapshot);
+            keep_worthy(entries, module, watch, snapshot);
         }
         Ok(Self { layout, snapshot, by_module })
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::resolve::{folders_above, is_python};
 use super::super::select::Selector;
-use super::entry_points::{self, EntryPoints};
+use super::entry_points::EntryPoints;
 use super::index::{Index, Node};
 use super::mentions::{Mentions, Set, Use};
 use super::{Edge, Graph, Reason};
@@ -32,20 +32,18 @@ impl<'s> Graph<'s> {
         let sources =
             index.files.iter().zip(0..).filter(|(it, _)| it.is_file() && is_python(it.path));
         let (ids, sources): (Vec<_>, Vec<Node>) = sources.map(|(it, node)| (it.id, node)).unzip();
-        let project_file = snapshot.get(entry_points::FILE).filter(|it| it.is_file());
-        let project_file = project_file.map(|it| selector.project.repo.blob(it.id)).transpose()?;
         let uses = vec![Vec::new(); index.files.len()];
         let mut builder = Builder {
             selector,
             graph: Graph { index, uses, runnable: Vec::new(), unparsed: Vec::new() },
-            entry_points: project_file.map(|bytes| EntryPoints::parse(&bytes)).unwrap_or_default(),
+            entry_points: EntryPoints::load(selector.project.repo, snapshot)?,
             hubs: FxHashMap::default(),
             scripts: FxHashSet::default(),
             unread: Vec::new(),
         };
-        for (node, facts) in sources.into_iter().zip(selector.cache.facts(&ids)?) {
-            builder.add_source(node, facts);
-        }
+        let sources: Vec<_> = sources.into_iter().zip(selector.cache.facts(&ids)?).collect();
+        sources.iter().for_each(|&(node, facts)| builder.add_source(node, facts));
+        builder.add_exports(&sources);
         builder.add_links()?;
         while let Some(script) = builder.unread.pop() {
             builder.add_script(script)?;
@@ -57,12 +55,8 @@ impl<'s> Graph<'s> {
 impl<'s> Builder<'s> {
     fn mentions(&self, node: Node) -> Mentions<'_, 's> {
         let is_test = self.selector.layout.is_test_file(self.graph.index.path(node));
-        let commands = if is_test || self.scripts.contains(&node) {
-            &self.entry_points.commands[..]
-        } else {
-            &[]
-        };
-        Mentions::new(&self.graph.index, node, commands)
+        let runs_commands = is_test || self.scripts.contains(&node);
+        Mentions::new(&self.graph.index, node, &self.entry_points, runs_commands)
     }
 
     fn add_source(&mut self, node: Node, facts: &Facts) {
@@ -77,12 +71,24 @@ impl<'s> Builder<'s> {
             let conftests = folders_above(path).map(|it| [it, b"/conftest.py"].concat());
             let conftests = conftests.filter_map(|it| index.file(it.trim_start_with(|c| c == '/')));
             conftests.for_each(|it| add(Reason::Conftest, it));
-            let plugins = self.entry_points.plugins.iter().flat_map(|it| index.module(it, path));
+            let plugins = self.entry_points.preloaded.iter().flat_map(|it| index.module(it, path));
             plugins.for_each(|it| add(Reason::Plugin, it));
             self.graph.runnable.push(node);
         }
         self.graph.unparsed.extend(facts.syntax_error.as_ref().map(|_| node));
         self.connect(node, uses);
+    }
+
+    /// No other file can use the variables of a test or of a `conftest.py` without naming it.
+    fn add_exports(&mut self, sources: &[(Node, &Facts)]) {
+        let mut is_named = vec![false; self.graph.uses.len()];
+        for (from, edges) in self.graph.uses.iter().enumerate() {
+            let named = edges.iter().filter(|it| it.to != from && it.reason != Reason::Conftest);
+            named.for_each(|edge| is_named[edge.to] = true);
+        }
+        for &(node, facts) in sources.iter().filter(|(node, _)| is_named[*node]) {
+            self.connect(node, self.mentions(node).in_exports(&facts.references));
+        }
     }
 
     /// A symbolic link stands for what it points to.

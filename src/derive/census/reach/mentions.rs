@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::super::resolve::{Target, as_path, folder_of, follow, is_python, locate, slashed};
 use super::Reason;
+use super::entry_points::{EntryPoint, EntryPoints};
 use super::index::{Index, Node, Nodes};
 use crate::derive::python::references::{self, Place, References, Usage, fixed_end, fixed_folder};
 
@@ -41,8 +42,9 @@ impl Set {
 pub struct Mentions<'i, 's> {
     index: &'i Index<'s>,
     file: &'s [u8],
-    /// The project's commands that this file may run, each with its module.
-    commands: &'i [(String, Vec<u8>)],
+    /// The project's commands that this file may run.
+    commands: &'i [EntryPoint],
+    plugins: &'i [EntryPoint],
     runs_modules: bool,
     uses: Vec<(Reason, Use)>,
     /// The names of the files that were located exactly, and need not be guessed at.
@@ -50,9 +52,21 @@ pub struct Mentions<'i, 's> {
 }
 
 impl<'i, 's> Mentions<'i, 's> {
-    pub fn new(index: &'i Index<'s>, node: Node, commands: &'i [(String, Vec<u8>)]) -> Self {
-        let (uses, located) = Default::default();
-        Self { index, file: index.path(node), commands, runs_modules: false, uses, located }
+    pub fn new(
+        index: &'i Index<'s>,
+        node: Node,
+        declared: &'i EntryPoints,
+        runs_commands: bool,
+    ) -> Self {
+        Self {
+            index,
+            file: index.path(node),
+            commands: if runs_commands { &declared.commands } else { &[] },
+            plugins: &declared.plugins,
+            runs_modules: false,
+            uses: Vec::new(),
+            located: Vec::new(),
+        }
     }
 
     pub fn in_python(mut self, says: &References) -> Vec<(Reason, Use)> {
@@ -63,7 +77,7 @@ impl<'i, 's> Mentions<'i, 's> {
                 None => self.add(Reason::Imports, self.index.import(name, self.file)),
             }
         }
-        says.places.iter().for_each(|place| self.place(place));
+        says.places.iter().for_each(|place| self.place(place, &place.usage));
         self.located.sort_unstable();
         for text in says.dotted.iter().chain(says.words.iter()) {
             self.module(text);
@@ -73,6 +87,13 @@ impl<'i, 's> Mentions<'i, 's> {
         }
         says.paths.iter().for_each(|text| self.path(text, true));
         says.clues.iter().for_each(|text| self.clue(text));
+        self.uses
+    }
+
+    /// What its variables lead to in the hands of a file that imports it.
+    pub fn in_exports(mut self, says: &References) -> Vec<(Reason, Use)> {
+        let bases = says.places.iter().filter(|place| place.usage == Usage::Base);
+        bases.for_each(|base| self.place(base, &Usage::Named));
         self.uses
     }
 
@@ -101,15 +122,15 @@ impl<'i, 's> Mentions<'i, 's> {
         self.uses.push((reason, Use::Set(set)));
     }
 
-    fn place(&mut self, place: &Place) {
+    fn place(&mut self, place: &Place, usage: &Usage) {
         let Some(path) = locate(place, self.file) else { return };
         if let Some(node) = self.index.file(&path) {
             self.located.extend(self.index.path(node).rsplit_str("/").next());
-            let reason = if place.usage == Usage::Read { Reason::Reads } else { Reason::Names };
+            let reason = if *usage == Usage::Read { Reason::Reads } else { Reason::Names };
             return self.add(reason, [node]);
         }
         let holds_this_file = Target::Folder(&path).covers(self.file);
-        match &place.usage {
+        match usage {
             Usage::Listed(pattern) => self.listing(&path, pattern, place.from_file),
             Usage::Extended if path.is_empty() => {}
             Usage::Extended if holds_this_file || self.index.is_root(&path) => {
@@ -117,7 +138,7 @@ impl<'i, 's> Mentions<'i, 's> {
             }
             Usage::Extended => self.add_set(Reason::MayUse, Set::Folder(path)),
             Usage::Named if !holds_this_file => self.vague_folder(path),
-            Usage::Named | Usage::Read => {}
+            Usage::Named | Usage::Base | Usage::Read => {}
         }
     }
 
@@ -184,7 +205,7 @@ impl<'i, 's> Mentions<'i, 's> {
         found
     }
 
-    /// A string that may name a module, something in one, or a command.
+    /// A string that may name a module, something in one, a command or a group of plugins.
     fn module(&mut self, text: &str) {
         let name = slashed(text);
         self.add(Reason::Names, self.index.longest_module(&name, self.file));
@@ -194,7 +215,7 @@ impl<'i, 's> Mentions<'i, 's> {
                 self.index.module(&[&name, &b"/__main__"[..]].concat(), self.file),
             );
         }
-        for (_, module) in self.commands.iter().filter(|(command, _)| command == text) {
+        for (_, module) in self.commands.iter().chain(self.plugins).filter(|it| it.0 == text) {
             self.add(Reason::Names, self.index.module(module, self.file));
         }
     }

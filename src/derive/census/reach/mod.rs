@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use bstr::{BStr, BString};
 
+pub use entry_points::TEST_SETTINGS;
 use index::{Index, Node};
 
 /// Why one file depends on another.
@@ -27,6 +28,11 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// Whether Python surely runs the other file.
+    fn is_import(self) -> bool {
+        matches!(self, Self::Imports | Self::InPackage | Self::Conftest | Self::Plugin)
+    }
+
     pub fn verb(self) -> &'static str {
         match self {
             Self::Imports => "imports",
@@ -71,7 +77,7 @@ enum Way {
 }
 
 impl<'s> Graph<'s> {
-    /// The wanted files that lead to one of `paths` or, if asked, to a file that does not parse.
+    /// The wanted files that lead to one of `paths` or, if asked, import a file that does not parse.
     pub fn leading_to(
         &self,
         paths: &[&[u8]],
@@ -92,7 +98,7 @@ impl<'s> Graph<'s> {
             waiting.iter().for_each(|&node| ways[node] = Some(Way::Start { is_unparsed }));
             while let Some(to) = waiting.pop_front() {
                 for &(from, reason) in &used_by[to] {
-                    if ways[from].is_none() {
+                    if ways[from].is_none() && (!is_unparsed || reason.is_import()) {
                         ways[from] = Some(Way::Along(Edge { to, reason }));
                         waiting.push_back(from);
                     }

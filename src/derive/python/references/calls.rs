@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use ruff_python_ast::{Expr, ExprCall};
+use ruff_python_ast::{Expr, ExprCall, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
@@ -10,7 +10,7 @@ use super::names::{Names, Scope};
 use super::paths::{Value, evaluate};
 use super::strings::MAX_PATH_BYTES;
 use super::walk::Seen;
-use super::{Place, Usage, WILDCARDS, fixed_folder, module_path};
+use super::{Place, Usage, WILDCARDS, bases, fixed_folder, module_path};
 
 /// Whether a function of this name may make a path, use one, or import.
 #[rustfmt::skip]
@@ -25,33 +25,45 @@ pub fn is_known(name: &str) -> bool {
 }
 
 /// The paths that can be worked out, and the offsets of the strings that only serve a read.
-pub fn places(seen: &Seen) -> (Vec<Place>, FxHashSet<TextSize>) {
-    let (mut places, mut read, mut extended) = (Vec::new(), FxHashSet::default(), Vec::new());
-    let mut whole = TextRange::default();
-    for &(expr, scope) in &seen.candidates {
-        let used = expr.as_call_expr().and_then(|call| used_path(call, scope, &seen.names));
-        // A part of a longer path names nothing by itself.
-        let is_part = whole.contains_range(expr.range());
-        let named = || Some((evaluate(expr, scope, &seen.names)?, Usage::Named));
-        let Some((mut value, mut usage)) = used.or_else(|| (!is_part).then(named)?) else {
-            continue;
-        };
-        whole = expr.range();
+pub fn places(seen: &Seen, body: &[Stmt]) -> (Vec<Place>, FxHashSet<TextSize>) {
+    let (mut read, mut followed) = (FxHashSet::default(), FxHashSet::default());
+    let (mut places, mut extended, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+    for (expr, mut value, mut usage) in worked_out(seen) {
+        followed.extend(value.parts.iter().filter(|&&part| expr.range().contains(part)));
         if value.is_open {
             value.text.truncate(value.text.rfind('/').unwrap_or(0));
             usage = Usage::Extended;
-            extended.extend(value.strings);
+            extended.extend(value.parts);
         } else if usage != Usage::Named {
-            read.extend(value.strings);
+            read.extend(value.parts);
         }
         if value.from_file || !value.text.is_empty() && !value.text.starts_with('/') {
+            let variable = seen.variables.get(&expr.range()).filter(|_| usage == Usage::Named);
+            variables.extend(variable.map(|&name| (name, places.len())));
             places.push(Place { from_file: value.from_file, path: value.text, usage });
         }
+    }
+    let bases = bases::only_followed(variables.iter().map(|it| it.0).collect(), &followed, body);
+    for (_, at) in variables.into_iter().filter(|(name, _)| bases.contains(name)) {
+        places[at].usage = Usage::Base;
     }
     extended.iter().for_each(|string| _ = read.remove(string));
     places.sort();
     places.dedup();
     (places, read)
+}
+
+fn worked_out<'a>(seen: &Seen<'a>) -> impl Iterator<Item = (&'a Expr, Value, Usage)> {
+    let mut whole = TextRange::default();
+    seen.candidates.iter().filter_map(move |&(expr, scope)| {
+        let used = expr.as_call_expr().and_then(|call| used_path(call, scope, &seen.names));
+        // A part of a longer path names nothing by itself.
+        let is_part = whole.contains_range(expr.range());
+        let named = || Some((evaluate(expr, scope, &seen.names)?, Usage::Named));
+        let (value, usage) = used.or_else(|| (!is_part).then(named)?)?;
+        whole = expr.range();
+        Some((expr, value, usage))
+    })
 }
 
 fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<(Value, Usage)> {
@@ -102,39 +114,43 @@ fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<
     }
 }
 
-/// What a call imports where no string names it in full: a relative name, or any module of a
-/// package.
-pub fn loaded_module<'a>(call: &'a ExprCall, names: &Names<'a>, source: &str) -> Option<String> {
+/// What a call imports where no string names it in full: a name that is relative or put together,
+/// or any module of a package.
+pub fn loaded_module<'a>(
+    call: &'a ExprCall,
+    scope: Scope,
+    names: &Names<'a>,
+    source: &str,
+) -> Option<String> {
     let function = names.callee_name(&call.func);
     let imports =
         matches!(function, "import_module" | "__import__" | "iter_modules" | "walk_packages");
     if !imports || call.arguments.range().len().to_usize() > MAX_PATH_BYTES {
         return None;
     }
-    let text = |name, at| {
-        Some(
-            call.arguments
-                .find_argument_value(name, at)
-                .and_then(Expr::as_string_literal_expr)?
-                .value
-                .to_str(),
-        )
+    let argument = |name, at| {
+        let value = evaluate(call.arguments.find_argument_value(name, at)?, scope, names)?;
+        Some(value).filter(|it| !it.from_file && it.text.chars().all(is_of_dotted_name))
     };
-    let (name, package) = (text("name", 0), text("package", 1).map(|it| module_path(0, it)));
-    let loaded = match name {
-        Some(name) => {
-            let rest = name.strip_prefix('.')?.trim_start_matches('.');
-            let level = name.len() - rest.len();
-            match package {
-                Some(package) => {
-                    format!("{}/{}", package.rsplitn(level, '/').last()?, module_path(0, rest))
-                }
-                None => module_path(level, rest),
-            }
-        }
-        None => package.or_else(|| package_in(&source[call.arguments.range()], names))? + "/*",
+    let package = argument("package", 1).filter(|it| !it.is_open);
+    let package = package.map(|it| module_path(0, &it.text));
+    let Some(name) = argument("name", 0).filter(|it| it.text.contains('.') || !it.is_open) else {
+        return Some(
+            package.or_else(|| package_in(&source[call.arguments.range()], names))? + "/*",
+        );
     };
-    Some(loaded).filter(|loaded| !loaded.contains('\n'))
+    let rest = name.text.trim_start_matches('.');
+    let level = name.text.len() - rest.len();
+    let rest = if name.is_open { &rest[..rest.rfind('.').unwrap_or(0)] } else { rest };
+    let module = match package.filter(|_| level > 0) {
+        Some(package) => module_path(0, &format!("{}.{rest}", package.rsplitn(level, '/').last()?)),
+        None => module_path(level, rest),
+    };
+    Some(module + if name.is_open { "/*" } else { "" })
+}
+
+fn is_of_dotted_name(c: char) -> bool {
+    c.is_alphanumeric() || "._".contains(c)
 }
 
 /// The package whose `__path__` or `__name__` these arguments use.
@@ -142,6 +158,6 @@ fn package_in(arguments: &str, names: &Names) -> Option<String> {
     let marks = ["__path__", "__name__", "__package__", "__spec__", "__file__"];
     let before = &arguments[..marks.iter().find_map(|mark| arguments.find(mark))?];
     let Some(owner) = before.strip_suffix('.') else { return Some(".".into()) };
-    let owner = owner.rsplit(|c: char| !c.is_alphanumeric() && !"._".contains(c)).next()?;
+    let owner = owner.rsplit(|c| !is_of_dotted_name(c)).next()?;
     Some(names.module(owner).unwrap_or_else(|| module_path(0, owner)))
 }

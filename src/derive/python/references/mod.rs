@@ -2,6 +2,7 @@
 //!
 //! A module is written like a path: `a.b` is `a/b`, `.a` is `./a`, and `..a` is `./../a`.
 
+mod bases;
 mod calls;
 mod names;
 mod paths;
@@ -10,7 +11,7 @@ mod strings;
 mod tests;
 mod walk;
 
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{Expr, Stmt};
 use serde::{Deserialize, Serialize};
 
 use super::parse::{self, TooDeep};
@@ -65,6 +66,8 @@ pub enum Usage {
     Extended,
     /// Handed to code that may do anything with it.
     Named,
+    /// Kept in a variable, whose every use in this file is another place.
+    Base,
 }
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
@@ -108,13 +111,14 @@ impl Found {
 
 pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, TooDeep> {
     let seen = walk::Seen::in_module(body)?;
-    let (places, read_strings) = calls::places(&seen);
+    let (places, read_strings) = calls::places(&seen, body);
     let mut found = Found { places, ..Found::default() };
     found.strings = strings::sort(&seen, &read_strings);
     found.runs_modules = found.strings.has_module_option;
-    for call in seen.candidates.iter().filter_map(|(expr, _)| expr.as_call_expr()) {
+    for &(expr, scope) in &seen.candidates {
+        let Expr::Call(call) = expr else { continue };
         found.runs_modules |= seen.names.callee(&call.func).1 == "run_module";
-        if let Some(module) = calls::loaded_module(call, &seen.names, source) {
+        if let Some(module) = calls::loaded_module(call, scope, &seen.names, source) {
             push_line(&mut found.loads, &module);
         }
     }

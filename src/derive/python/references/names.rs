@@ -35,6 +35,10 @@ impl<'a> Names<'a> {
         Scope(Some(self.scopes.len() as u32 - 1))
     }
 
+    pub fn is_class(&self, scope: Scope) -> bool {
+        scope.0.is_some_and(|at| self.scopes[at as usize].1)
+    }
+
     pub fn declare_global(&mut self, scope: Scope, name: &'a str) {
         self.globals.insert(name, scope);
     }
@@ -65,12 +69,11 @@ impl<'a> Names<'a> {
         });
         let mut scope = used_in;
         loop {
-            let outer = scope.0.map(|at| self.scopes[at as usize]);
             // A method does not see the variables of its class.
-            let is_hidden = scope != used_in && outer.is_some_and(|(_, is_class)| is_class);
+            let is_hidden = scope != used_in && self.is_class(scope);
             match values.get(&(scope, name)) {
                 Some(value) if !is_hidden => return value.map(|value| (value, scope)),
-                _ => scope = outer?.0,
+                _ => scope = self.scopes[scope.0? as usize].0,
             }
         }
     }

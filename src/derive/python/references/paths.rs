@@ -17,8 +17,8 @@ pub struct Value {
     pub text: String,
     /// Whether something unknown follows the text.
     pub is_open: bool,
-    /// The offsets of the strings that it is made of.
-    pub strings: Vec<TextSize>,
+    /// The offsets of the strings and variables that it is made of.
+    pub parts: Vec<TextSize>,
 }
 
 impl Value {
@@ -27,7 +27,7 @@ impl Value {
     }
 
     fn literal(text: &str, at: TextSize) -> Option<Self> {
-        (text.len() <= MAX_PATH_BYTES).then(|| Self { strings: vec![at], ..Self::of(text) })
+        (text.len() <= MAX_PATH_BYTES).then(|| Self { parts: vec![at], ..Self::of(text) })
     }
 
     fn append(mut self, more: Option<Self>) -> Self {
@@ -36,7 +36,7 @@ impl Value {
             Some(more) if more.from_file && !self.from_file && self.text.is_empty() => return more,
             Some(more) if !more.from_file && self.text.len() <= MAX_PATH_BYTES => {
                 self.text.push_str(&more.text);
-                self.strings.extend(more.strings);
+                self.parts.extend(more.parts);
                 self.is_open = more.is_open;
             }
             _ => self.is_open = true,
@@ -78,7 +78,9 @@ impl<'a> Evaluation<'_, 'a> {
             }
             Expr::Name(name) => {
                 let (value, scope) = self.names.value(&name.id, scope)?;
-                self.value(value, scope)
+                let mut value = self.value(value, scope)?;
+                value.parts.push(name.start());
+                Some(value)
             }
             Expr::Named(named) => self.value(&named.value, scope),
             Expr::BinOp(ast::ExprBinOp { left, op: Operator::Div, right, .. }) => {
@@ -107,6 +109,7 @@ impl<'a> Evaluation<'_, 'a> {
     fn call(&mut self, call: &'a ast::ExprCall, scope: Scope) -> Option<Value> {
         let arguments = &call.arguments.args;
         match self.names.callee(&call.func) {
+            (_, "Path") if call.arguments.is_empty() => Some(Value::of(".")),
             (_, "Path" | "PurePath" | "PosixPath" | "PurePosixPath")
             | ("path" | "posixpath", "join" | "abspath" | "realpath" | "normpath")
             | ("", "str")
@@ -120,7 +123,7 @@ impl<'a> Evaluation<'_, 'a> {
             (_, method) => {
                 let receiver = self.value(&call.func.as_attribute_expr()?.value, scope)?;
                 match method {
-                    "resolve" | "absolute" | "as_posix" => Some(receiver),
+                    "resolve" | "absolute" | "expanduser" | "as_posix" => Some(receiver),
                     "joinpath" => Some(self.join_all(receiver, arguments, scope)),
                     "with_name" => Some(self.join_all(receiver.up(1), arguments, scope)),
                     _ => None,

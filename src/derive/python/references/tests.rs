@@ -75,6 +75,7 @@ fn a_name_counts_if_it_is_bound_once_in_its_scope() {
         ("def f(): open(p)\np: str = 'a'", "Read a"),
         ("def f():\n  p = 'a'; open(p)\ndef g():\n  p = 'b'; open(p)", "Read a, Read b"),
         ("p = 'a'\nclass C:\n  p = 'b'\n  def f(self): open(p)", "Read a"),
+        ("class C:\n  p = 'a'\n  @each(open(p))\n  def f(self, p): pass", "Read a"),
         ("p = 'a'\np = 'b'\nopen(p)", ""),
         ("p = 'a'\np += 'b'\nopen(p)", ""),
         ("p = 'a'\nfor p in x: open(p)", ""),
@@ -84,6 +85,38 @@ fn a_name_counts_if_it_is_bound_once_in_its_scope() {
     ];
     for (source, expected) in cases {
         assert_eq!(places(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_variable_is_a_mere_base_unless_it_is_handed_on() {
+    let cases = [
+        ("open(d / 'b'); f(d / 'c')", "Base a, Read a/b, Named a/c"),
+        ("open(d / name)", "Extended a, Base a"),
+        ("open(d / 'b'); f(d)", "Named a, Read a/b"),
+        ("e = d; open(e / 'b')", "Named a, Read a/b"),
+        ("open(d / f(d))", "Extended a, Named a"),
+    ];
+    for (uses, expected) in cases {
+        assert_eq!(places(&format!("d = Path('a')\n{uses}")), expected, "{uses}");
+    }
+    assert_eq!(places("class C: d = Path('a')"), "Named a");
+}
+
+#[test]
+fn a_module_name_may_be_put_together() {
+    let cases = [
+        ("f'{P}.{name}'", "a/b/*"),
+        ("P + '.x_' + name", "a/b/*"),
+        ("P + '.c'", "a/b/c"),
+        ("'.' + name, P", "a/b/*"),
+        ("f'..c.{name}', package=P", "a/c/*"),
+        ("f'.c.{name}', __package__", "./c/*"),
+        ("name", ""),
+    ];
+    for (arguments, expected) in cases {
+        let found = found(&format!("P = 'a.b'\nimport_module({arguments})"));
+        assert_eq!(list(found.references().loads), expected, "{arguments}");
     }
 }
 
@@ -122,6 +155,6 @@ run([python, '-c', 'from app import a, b'])";
     let found = found(source);
     let says = found.references();
     assert_eq!(list(says.clues), "tool ci/run.sh app.plugins. extras. app a");
-    assert_eq!(list(says.loads), "app/sub ./* app/codecs/* app app/a app/b");
+    assert_eq!(list(says.loads), "app/plugins/* extras/* app/sub ./* app/codecs/* app app/a app/b");
     assert!(says.runs_modules);
 }

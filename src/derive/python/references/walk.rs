@@ -2,7 +2,8 @@
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
-use ruff_text_size::{Ranged, TextSize};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+use rustc_hash::FxHashMap;
 
 use super::names::{Names, Scope};
 use super::strings::MAX_PATH_BYTES;
@@ -20,6 +21,8 @@ pub struct Seen<'a> {
     pub pieces: Vec<&'a str>,
     /// Expressions that may make or use a path, each before its parts.
     pub candidates: Vec<(&'a Expr, Scope)>,
+    /// The candidates that a statement assigns to one variable, and to nothing else.
+    pub variables: FxHashMap<TextRange, &'a str>,
     pub names: Names<'a>,
     scope: Scope,
     depth: usize,
@@ -58,6 +61,30 @@ impl<'a> Seen<'a> {
         }
     }
 
+    fn assignment(&mut self, targets: &'a [Expr], value: &'a Expr) {
+        let first = self.candidates.len();
+        self.visit_expr(value);
+        // A class's variables are used as attributes, which are not followed.
+        if let [Expr::Name(name)] = targets
+            && self.candidates.get(first).is_some_and(|it| it.0.range() == value.range())
+            && !self.names.is_class(self.scope)
+        {
+            self.variables.insert(value.range(), &name.id);
+        }
+        targets.iter().for_each(|target| self.assign(target, value));
+    }
+
+    /// Decorators run outside the function, where its parameters hide nothing.
+    fn function(&mut self, function: &'a ast::StmtFunctionDef) {
+        function.decorator_list.iter().for_each(|it| self.visit_decorator(it));
+        self.inside(false, |this| {
+            function.type_params.iter().for_each(|it| this.visit_type_params(it));
+            this.visit_parameters(&function.parameters);
+            function.returns.iter().for_each(|it| this.visit_annotation(it));
+            this.visit_body(&function.body);
+        });
+    }
+
     fn import(&mut self, from: Option<(u32, &'a str)>, aliases: &'a [ast::Alias]) {
         let parent = from.map(|(level, name)| module_path(level as usize, name));
         // No file has so long a name, and it would be repeated for each alias.
@@ -82,17 +109,13 @@ impl<'a> Seen<'a> {
                 let module = import.module.as_ref().map_or("", |name| name.as_str());
                 self.import(Some((import.level, module)), &import.names);
             }
-            Stmt::FunctionDef(_) => self.inside(false, |this| visitor::walk_stmt(this, stmt)),
+            Stmt::FunctionDef(function) => self.function(function),
             Stmt::ClassDef(_) => self.inside(true, |this| visitor::walk_stmt(this, stmt)),
-            Stmt::Assign(assign) => {
-                self.visit_expr(&assign.value);
-                assign.targets.iter().for_each(|target| self.assign(target, &assign.value));
-            }
+            Stmt::Assign(assign) => self.assignment(&assign.targets, &assign.value),
             Stmt::AnnAssign(assign) => {
                 self.visit_expr(&assign.annotation);
                 if let Some(value) = &assign.value {
-                    self.visit_expr(value);
-                    self.assign(&assign.target, value);
+                    self.assignment(std::slice::from_ref(&assign.target), value);
                 }
             }
             Stmt::Global(global) => {
