@@ -11,13 +11,8 @@ use crate::merge::general::Policy;
 
 pub struct Npm;
 
-/// The fields that list dependencies, and whether each must be installed.
-const DEPENDENCIES: &[(&str, bool)] = &[
-    ("dependencies", true),
-    ("devDependencies", true),
-    ("optionalDependencies", false),
-    ("peerDependencies", false),
-];
+const DEPENDENCIES: &[&str] =
+    &["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
 type Folders<'n> = IndexMap<String, &'n Node<'n>, rustc_hash::FxBuildHasher>;
 
@@ -35,7 +30,7 @@ impl Policy for Npm {
         let listed = members(data, "packages").iter().map(|entry| (entry.key.to_string(), entry));
         let mut nested = Folders::default();
         collect_nested(data, "", &mut nested);
-        [faults(&listed.collect(), DEPENDENCIES), faults(&nested, &[("requires", true)])].concat()
+        [faults(&listed.collect(), DEPENDENCIES), faults(&nested, &["requires"])].concat()
     }
 }
 
@@ -51,7 +46,7 @@ fn installed(folder: &str, name: &str) -> String {
     format!("{folder}{}node_modules/{name}", if folder.is_empty() { "" } else { "/" })
 }
 
-fn faults(folders: &Folders, fields: &[(&str, bool)]) -> Vec<String> {
+fn faults(folders: &Folders, lists: &[&str]) -> Vec<String> {
     let mut faults = Vec::new();
     for (folder, package) in folders {
         let dependent = if folder.is_empty() { "the project" } else { folder };
@@ -60,10 +55,13 @@ fn faults(folders: &Folders, fields: &[(&str, bool)]) -> Vec<String> {
         {
             faults.push(packages::missing(dependent, owner));
         }
-        for &(list, is_required) in fields {
-            let is_for_production = is_required && list != "devDependencies" && !is_dev(package);
+        for &list in lists {
             for dependency in members(package, list) {
                 let (name, range) = (&*dependency.key, dependency.as_str().unwrap_or_default());
+                // An optional dependency is locked like any other, to be skipped where it fails.
+                let is_required = list != "peerDependencies" || !is_optional_peer(package, name);
+                let is_for_production =
+                    is_required && list != "devDependencies" && !is_dev(package);
                 faults.extend(match find(folders, folder, name) {
                     None => is_required.then(|| packages::missing(dependent, name)),
                     Some(found) if !satisfies(field(found, "version"), range) => {
@@ -90,7 +88,16 @@ fn find<'n>(folders: &Folders<'n>, from: &str, name: &str) -> Option<&'n Node<'n
 }
 
 pub fn is_dev(package: &Node) -> bool {
-    package.get("dev").is_some_and(|flag| matches!(flag.value, Value::Bool(true)))
+    has_flag(package, "dev")
+}
+
+fn is_optional_peer(package: &Node, name: &str) -> bool {
+    let peer = package.get("peerDependenciesMeta").and_then(|peers| peers.get(name));
+    peer.is_some_and(|peer| has_flag(peer, "optional"))
+}
+
+fn has_flag(node: &Node, name: &str) -> bool {
+    node.get(name).is_some_and(|flag| matches!(flag.value, Value::Bool(true)))
 }
 
 /// What is not a range or a version, such as a tag, a path or a URL, cannot be found wanting.

@@ -1,5 +1,7 @@
 //! What the kinds of lock file have in common.
 
+use std::iter;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -26,22 +28,24 @@ pub fn by_name<'n>(packages: &'n [Node<'n>]) -> FxHashMap<&'n str, Vec<&'n Node<
 /// Identifies the items of `/package` by name, so that an upgrade is a change and not a new
 /// package. Where some version of the file has a name twice, `series` tells those apart.
 pub fn identity(data: Versions, series: for<'n> fn(&'n Node<'n>) -> &'n str) -> Rule<'static> {
-    let mut widths: FxHashMap<String, usize> = FxHashMap::default();
-    for lock in data.into_iter().flatten() {
-        for (name, namesakes) in by_name(members(lock, "package")) {
-            if namesakes.len() > 1 {
-                let parts = namesakes.iter().flat_map(|p| series(p).split('.'));
-                let width = widths.entry(name.into()).or_default();
-                *width = parts.map(str::len).fold(*width, usize::max);
+    // For each such name, the digits that each part of a series needs.
+    let mut widths: FxHashMap<String, [usize; 4]> = FxHashMap::default();
+    let named = data.into_iter().flatten().flat_map(|lock| by_name(members(lock, "package")));
+    for (name, namesakes) in named.filter(|(_, namesakes)| namesakes.len() > 1) {
+        let widths = widths.entry(name.into()).or_default();
+        for package in namesakes {
+            for (width, part) in widths.iter_mut().zip(series(package).split('.')) {
+                *width = part.len().max(*width);
             }
         }
     }
     Rule::identity(move |package| {
         let name = package.get("name")?.as_str()?;
-        let Some(&width) = widths.get(name) else { return Some(name.into()) };
+        let Some(&widths) = widths.get(name) else { return Some(name.into()) };
         // The engine keeps a list sorted by identity, so 9 must come before 10.
-        let parts = series(package).split('.');
-        let mut parts = parts.map(|part| "0".repeat(width.saturating_sub(part.len())) + part);
+        let parts = series(package).split('.').zip(widths.into_iter().chain(iter::repeat(0)));
+        let mut parts =
+            parts.map(|(part, width)| "0".repeat(width.saturating_sub(part.len())) + part);
         Some(format!("{name} {}", parts.join(".")))
     })
 }

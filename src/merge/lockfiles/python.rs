@@ -75,10 +75,16 @@ fn unresolved(dependent: &str, dependency: &Node, namesakes: &[&Node]) -> Option
             .all(|key| dependency.get(key).is_none_or(|v| package.get(key) == Some(v)))
     };
     let wanted = || ["name", "version"].map(|key| field(dependency, key)).join(" ");
-    match namesakes.iter().filter(fits).count() {
-        0 => Some(packages::missing(dependent, wanted().trim_end())),
-        1 => None,
-        _ => Some(packages::ambiguous(dependent, wanted().trim_end())),
+    match namesakes.iter().filter(fits).at_most_one() {
+        Ok(None) => Some(packages::missing(dependent, wanted().trim_end())),
+        Ok(Some(package)) => {
+            // Only the extras that something asks for are locked.
+            let locked = members(package, "optional-dependencies");
+            let mut extras = members(dependency, "extra").iter().filter_map(Node::as_str);
+            let extra = extras.find(|&extra| locked.iter().all(|list| list.key != extra))?;
+            Some(packages::missing(dependent, &format!("{}[{extra}]", field(package, "name"))))
+        }
+        Err(_) => Some(packages::ambiguous(dependent, wanted().trim_end())),
     }
 }
 

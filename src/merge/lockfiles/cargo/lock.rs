@@ -1,7 +1,9 @@
 //! The packages of one `Cargo.lock`, and the way in which they refer to each other.
 
+use std::ptr;
+
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::merge::engine::Node;
 use crate::merge::lockfiles::packages::{by_name, field, members};
@@ -58,6 +60,15 @@ impl<'n> Lock<'n> {
             found.retain(|package| field(package, "source").split('#').next() == source);
         }
         found
+    }
+
+    /// The downloads that no package refers to.
+    pub fn unneeded(&self) -> impl Iterator<Item = &'n Node<'n>> {
+        let references = self.packages.iter().flat_map(Reference::all_in);
+        let needed: FxHashSet<_> =
+            references.flat_map(|reference| self.find(&reference)).map(ptr::from_ref).collect();
+        let downloads = self.packages.iter().filter(|package| !is_local(package));
+        downloads.filter(move |&package| !needed.contains(&ptr::from_ref(package)))
     }
 
     /// How Cargo would write a reference that means `target`.

@@ -50,7 +50,10 @@ impl Policy for Cargo {
 
     fn faults(&self, data: &Node) -> Vec<String> {
         let lock = Lock::new(data);
-        let mut faults = Vec::new();
+        // Cargo's `--locked` refuses a file with a package to spare.
+        let spare = lock.unneeded().map(|package| field(package, "name"));
+        let mut faults =
+            spare.map(|name| format!("{name} would be locked, but nothing needs it")).collect_vec();
         for package in lock.packages {
             let dependent = field(package, "name");
             let repeats = Reference::all_in(package).map(|reference| reference.text).duplicates();
