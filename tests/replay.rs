@@ -132,6 +132,31 @@ fn clones_that_lack_objects_say_what_they_skip_and_fetch_nothing() {
 }
 
 #[test]
+fn a_file_is_followed_through_renames() {
+    let repo = Sandbox::new();
+    let versions =
+        |name: &str| KEYS.map(|keys| format!("{}{keys}", format!("# {name}\n").repeat(9)));
+    let paths = ["one.yml", "old/two.yml", "both.yml"];
+    let texts = paths.map(versions);
+    let files = paths.iter().zip(&texts).map(|(path, all)| (*path, all.each_ref().map(|t| &**t)));
+    diverge(&repo, &Vec::from_iter(files));
+    repo.sh("git mv one.yml first.yml; git mv both.yml same.yml; git commit -qm ours");
+    repo.sh("git switch -q topic; git mv old new; git mv both.yml same.yml; git commit -qm theirs");
+    repo.fails(1, "git switch -q main; git merge topic");
+    repo.sh("trueup solve; git commit -qm merge");
+    let found = report(&repo, "trueup replay");
+    let files = found["files"].as_array().unwrap().iter().map(|file| &file["path"]);
+    assert_eq!(json!(Vec::from_iter(files)), json!(["first.yml", "new/two.yml", "same.yml"]));
+    assert_eq!(found["total"]["same_bytes"], 3);
+
+    repo.sh("git config uploadpack.allowFilter true");
+    repo.sh("git clone -q --bare --filter=blob:none \"file://$PWD\" ../clone");
+    let objects = repo.sh("find ../clone/objects | sort");
+    repo.sh("trueup -C ../clone replay");
+    assert_eq!(repo.sh("find ../clone/objects | sort"), objects);
+}
+
+#[test]
 fn a_criss_cross_merge_is_replayed_only_where_its_bases_agree() {
     let repo = Sandbox::new();
     diverge(&repo, &[("agreed.yml", [KEYS[0]; 3]), ("crossed.yml", KEYS)]);

@@ -1,13 +1,16 @@
 //! Finds the files that both sides of a past merge changed, reading only the trees that differ.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 use gix::objs::tree::{EntryMode, EntryRef};
 use gix::objs::{FindExt, TreeRefIter};
 use gix::{ObjectId, Repository};
 use gix_revision::merge_base;
 use rustc_hash::FxHashMap;
 
+use super::renames;
 use crate::repo::Repo;
 use crate::text::printable;
 
@@ -44,9 +47,10 @@ pub fn merges_in(repo: &Repo, range: &str) -> Result<Vec<PastMerge>> {
 }
 
 impl PastMerge {
-    /// `None` unless it has two parents with a common ancestor.
+    /// In the order of their paths. `None` unless it has two parents with a common ancestor.
     pub fn contested(
         &self,
+        repo: &Repo,
         local: &Repository,
         graph: Option<&gix::commitgraph::Graph>,
     ) -> Result<Option<Vec<Contested>>> {
@@ -60,16 +64,22 @@ impl PastMerge {
             .chain(bases)
             .map(tree)
             .collect::<Result<Vec<_>>>()?;
-        let mut walk = Walk { local, commit: self.commit, found: Vec::new() };
+        let mut walk =
+            Walk { local, commit: self.commit, found: BTreeMap::new(), has_lost_track: false };
         walk.folder(b"", &trees, 0)?;
-        Ok(Some(walk.found))
+        if walk.has_lost_track {
+            walk.follow_renames(repo, &trees)?;
+        }
+        Ok(Some(walk.found.into_values().collect()))
     }
 }
 
 struct Walk<'w> {
     local: &'w Repository,
     commit: ObjectId,
-    found: Vec<Contested>,
+    found: BTreeMap<BString, Contested>,
+    /// Whether a side lacks something that the other changed or lacks too, as after a rename.
+    has_lost_track: bool,
 }
 
 impl Walk<'_> {
@@ -96,6 +106,10 @@ impl Walk<'_> {
                     .collect(),
             );
         }
+        self.has_lost_track |= listings[3].iter().any(|(name, base)| {
+            let sides = [0, 1].map(|side| listings[side].get(name).map(|entry| entry.oid));
+            sides.contains(&None) && !sides.contains(&Some(base.oid))
+        });
         for (&name, ours) in &listings[0] {
             if listings[1].get(name).is_none_or(|theirs| theirs.oid == ours.oid) {
                 continue;
@@ -109,24 +123,47 @@ impl Walk<'_> {
             let path = [prefix, name].concat();
             if ours.mode.is_tree() {
                 self.folder(&[&path[..], b"/"].concat(), &ids, depth + 1)?;
-            } else if let [Some(ours), Some(theirs), committed, base, ref other_bases @ ..] =
-                ids[..]
-                && is_contested(&ids)
-            {
-                let has_several_bases = other_bases.iter().any(|&other| other != base);
-                let (commit, path) = (self.commit, path.into());
-                self.found.push(Contested {
-                    commit,
-                    path,
-                    base,
-                    ours,
-                    theirs,
-                    committed,
-                    has_several_bases,
-                });
+            } else {
+                self.file(path.into(), &ids);
             }
         }
         Ok(())
+    }
+
+    fn file(&mut self, path: BString, ids: &[Option<ObjectId>]) {
+        if let [Some(ours), Some(theirs), committed, base, ref other_bases @ ..] = *ids
+            && is_contested(ids)
+        {
+            let has_several_bases = other_bases.iter().any(|&other| other != base);
+            let (commit, key) = (self.commit, path.clone());
+            let file = Contested { commit, path, base, ours, theirs, committed, has_several_bases };
+            self.found.insert(key, file);
+        }
+    }
+
+    /// Looks again at the files that a side renamed. `trees` are as for [`Self::folder`].
+    fn follow_renames(&mut self, repo: &Repo, trees: &[Option<ObjectId>]) -> Result<()> {
+        let [Some(ours), Some(theirs), Some(committed), Some(base)] = *trees else { return Ok(()) };
+        for paths in renames::in_merge(repo, base, ours, theirs) {
+            let Some(merged) = paths.merged() else { continue };
+            let ids = [
+                self.blob_at(ours, &paths.ours)?,
+                self.blob_at(theirs, &paths.theirs)?,
+                self.blob_at(committed, merged)?,
+                self.blob_at(base, &paths.base)?,
+            ];
+            // If both renamed it, it was taken for a file that both added.
+            if paths.ours == paths.theirs {
+                self.found.remove(merged);
+            }
+            self.file(merged.clone(), &ids);
+        }
+        Ok(())
+    }
+
+    fn blob_at(&self, tree: ObjectId, path: &BString) -> Result<Option<ObjectId>> {
+        let entry = self.local.find_tree(tree)?.lookup_entry(path.split_str("/"))?;
+        Ok(entry.filter(|entry| entry.mode().is_blob()).map(|entry| entry.object_id()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs the drivers on past merges, to see what they would have done. Nothing is written.
 
 mod contested;
+mod renames;
 pub mod report;
 pub mod text;
 
@@ -59,14 +60,12 @@ impl Replay<'_> {
         let progress = terminal::progress("reading merges", merges.len());
         let find = |local: &mut gix::Repository, merge: &PastMerge| {
             progress.inc(1);
-            let mut files = merge.contested(local, graph.as_ref()).with_context(|| {
+            merge.contested(self.repo, local, graph.as_ref()).with_context(|| {
                 format!(
                     "cannot read merge {} (a clone without trees cannot be replayed)",
                     merge.commit
                 )
-            })?;
-            files.iter_mut().for_each(|files| files.sort_by(|a, b| a.path.cmp(&b.path)));
-            Ok(files)
+            })
         };
         merges.par_iter().map_init(|| self.repo.gix(), find).collect()
     }
