@@ -3,9 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::merger::{Placed, Text};
+use super::moves::late_entry;
 use super::order::direction;
 use super::outline::{Kind, Outline, ROOT};
-use super::tree::{Placed, Text, quote};
+use super::reasons::quote;
 use super::versions::Versions;
 use crate::merge::engine::Sides;
 
@@ -49,6 +51,7 @@ pub fn is_misfiled(merged: &Outline, versions: &Versions) -> bool {
         matches!(block.kind, Kind::Entry | Kind::Prose)
             && versions.added_by(id).is_some_and(|side| versions.is_under_unreleased(side, id))
             && !unreleased.contains(&block.identity())
+            && late_entry(versions, id).is_none()
     })
 }
 
@@ -71,7 +74,7 @@ pub fn reads_back(written: &Outline, root: &Placed) -> bool {
         *next += 1;
         // A link means the same below any heading.
         written.blocks.get(at).is_some_and(|read| {
-            matches!(block.text, Text::Agreed(text) if text == read.text)
+            matches!(&block.text, Text::Agreed(text) if text == read.text)
                 && (read.parent == parent || read.kind == Kind::Link)
         }) && block.children.iter().all(|child| matches(written, child, at, next))
     }

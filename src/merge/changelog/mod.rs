@@ -1,26 +1,26 @@
 //! The changelog driver: Markdown, merged by release, subsection and entry.
 //!
 //! Each version is read as an [`outline`]. Entries have no key but their words, so [`versions`]
-//! works out which are the same, and [`moves`] brings those below one parent. The engine merges
-//! the resulting [`tree`]s, [`order`] sorts new releases, and [`writer`] joins the blocks again.
+//! works out which are the same, and [`moves`] brings those below one parent. Then [`merger`]
+//! decides each block, [`order`] sorts what is new, and [`writer`] joins the blocks again.
 
 mod blocks;
 mod faults;
+mod merger;
 mod moves;
 mod order;
 mod outline;
 mod pairing;
+mod reasons;
 mod release;
-mod tree;
 mod versions;
 mod writer;
 
 use itertools::Itertools;
 
-use self::moves::Moves;
 use self::outline::Outline;
-use self::versions::{Id, Versions};
-use super::engine::{self, Sides};
+use self::versions::Versions;
+use super::engine::Sides;
 use super::general::{Envelope, abridge};
 use super::{Context, MergeError, Outcome, lines};
 use crate::text::without_bom;
@@ -99,7 +99,7 @@ fn accept(by_line: Vec<u8>, outlines: Sides<&Outline>) -> Option<Outcome> {
         }
         notices.extend(versions.ids().filter_map(|id| {
             let message = moves::late_entry(&versions, id)? + "; move it if it came later";
-            Some(tree::about(&versions, id, &message))
+            Some(reasons::about(&versions, id, &message))
         }));
     }
     Some(Outcome::new(&*by_line).with_notices(notices))
@@ -117,16 +117,11 @@ fn merge_outlines(
     context: &Context,
 ) -> Result<Vec<u8>, Failure> {
     let versions = Versions::new(outlines);
-    let moves = Moves::new(&versions);
-    let trees = Sides::NAMES.map(|side| tree::build(&versions, &moves, side, Id::ROOT));
-    let merge = engine::merge(trees.as_ref().map(Some), &tree::rules());
-
-    let mut reader = tree::Reader { versions: &versions, moves: &moves, conflicts: Vec::new() };
-    let mut root = reader.read(&merge.root, Id::ROOT).pop().expect("every version has a root");
+    let (mut root, conflicts) = merger::merge(&versions);
     order::arrange(&mut root, &versions, order::direction(outlines));
     let text = writer::write(&root, &versions, newline, context);
-    if !reader.conflicts.is_empty() {
-        return Err(Failure { reasons: reader.conflicts, marked: Some(text) });
+    if !conflicts.is_empty() {
+        return Err(Failure { reasons: conflicts, marked: Some(text) });
     }
 
     let written = String::from_utf8_lossy(&text);

@@ -1,4 +1,4 @@
-//! Repeats each side's moves in the other two versions, so that the engine finds every block
+//! Repeats each side's moves in the other two versions, so that every block lies
 //! below one parent. Cutting a release is such a move: the entries that Unreleased had go to the
 //! release in all three versions, and those that the other side added remain.
 
@@ -38,8 +38,12 @@ impl<'v> Moves<'v> {
         if let Some(reason) = late_entry(self.versions, id) {
             self.disputed.insert(id, reason);
         }
-        for heading in self.ancestors(side, id) {
-            if self.versions.has(Side::Base, heading) && self.can_return(heading) {
+        // What is nested in an old entry goes wherever that does.
+        let versions = self.versions;
+        let is_old_entry =
+            |id| versions.has(Side::Base, id) && !versions.original(id).kind.is_heading();
+        for heading in self.ancestors(side, id).take_while(|&id| !is_old_entry(id)) {
+            if versions.has(Side::Base, heading) && self.can_return(heading) {
                 self.lent[side.opposite()].insert(heading);
             }
         }
@@ -141,12 +145,13 @@ impl<'v> Moves<'v> {
     }
 }
 
-/// Tells of an entry added to a numbered release, pending then, that the other side has released.
-/// Whether it was in that release, and if not what the next is called, only a person knows.
+/// Tells of an entry added to a numbered release, or nested in an entry, that the other side has
+/// since released. Whether it was in that release, and if not where it belongs, only a person knows.
 pub fn late_entry(versions: &Versions, id: Id) -> Option<String> {
     let side = versions.added_by(id).filter(|_| versions.original(id).kind == Kind::Entry)?;
-    let release = versions.release(side, id)?;
-    let (here, there) = (versions.block(side, release)?, versions.block(side.opposite(), release)?);
-    (here.is_pending() && !there.is_pending())
+    let outer = versions.parent(side, id).filter(|&id| versions.original(id).kind == Kind::Entry);
+    let holder = outer.or_else(|| versions.release(side, id))?;
+    let release = |side| versions.block(side, versions.release(side, holder)?)?.release.as_deref();
+    (release(side.opposite())?.was_made_since(release(side)?))
         .then(|| format!("{side} added it to a release that {} has since made", side.opposite()))
 }

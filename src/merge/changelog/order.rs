@@ -5,9 +5,8 @@ use std::mem;
 
 use itertools::Itertools;
 
+use super::merger::Placed;
 use super::outline::{Kind, Outline};
-use super::release::Release;
-use super::tree::Placed;
 use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
 
@@ -32,9 +31,12 @@ pub fn arrange(block: &mut Placed, versions: &Versions, direction: Ordering) {
     };
     let mut children = mem::take(&mut block.children);
     children.sort_by_key(rank);
-    let added_kind =
-        |child: &Placed| versions.added_by(child.id).map(|_| versions.original(child.id).kind);
-    for (_, run) in &children.into_iter().chunk_by(added_kind) {
+    let added_heading = |child: &Placed| {
+        let kind = versions.added_by(child.id).map(|_| versions.original(child.id).kind)?;
+        Some(kind.is_heading().then_some(kind))
+    };
+    block.children.reserve_exact(children.len());
+    for (_, run) in &children.into_iter().chunk_by(added_heading) {
         block.children.extend(interleave(run.collect(), versions, direction));
     }
     for child in &mut block.children {
@@ -48,19 +50,27 @@ fn closes_file(versions: &Versions, id: Id) -> bool {
     })
 }
 
-/// Puts the releases, or their links, that the sides added at one place in version order. Each
-/// side's own order holds.
+fn continues_list(versions: &Versions, id: Id) -> bool {
+    let (side, at) = versions.origin(id);
+    [at - 1, at].iter().all(|&at| versions.outlines[side][at].kind == Kind::Entry)
+}
+
+/// Orders what the sides added at one place; each side's own order holds. Releases and their links
+/// go by version. A list goes on before a new paragraph, which may be the label of another list.
 fn interleave<'t>(
     run: Vec<Placed<'t>>,
     versions: &Versions,
     direction: Ordering,
 ) -> Vec<Placed<'t>> {
-    let release =
-        |block: &Placed| -> Option<&Release> { versions.original(block.id).release.as_deref() };
     let (ours, theirs): (Vec<_>, Vec<_>) =
         run.into_iter().partition(|block| versions.added_by(block.id) != Some(Side::Theirs));
     let ours_first = |ours: &Placed, theirs: &Placed| {
-        release(ours).zip(release(theirs)).and_then(|(a, b)| b.compare(a)) != Some(direction)
+        let continues_list = continues_list(versions, theirs.id);
+        let (ours, theirs) = (versions.original(ours.id), versions.original(theirs.id));
+        match ours.release.as_deref().zip(theirs.release.as_deref()) {
+            Some((ours, theirs)) => theirs.compare(ours) != Some(direction),
+            None => ours.kind == Kind::Entry || !continues_list,
+        }
     };
     ours.into_iter().merge_by(theirs, ours_first).collect()
 }

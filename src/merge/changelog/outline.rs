@@ -1,5 +1,6 @@
 //! One version of a changelog as a tree: releases, their subsections, and their entries.
 
+use std::borrow::Cow;
 use std::iter;
 use std::ops::Index;
 
@@ -32,7 +33,7 @@ impl Kind {
 pub struct Block<'a> {
     pub kind: Kind,
     /// What identifies it among its siblings, however it is spelled.
-    pub key: String,
+    pub key: Cow<'a, str>,
     /// Its own lines, without its children's.
     pub text: &'a str,
     /// The blank lines before it.
@@ -70,7 +71,7 @@ impl<'a> Outline<'a> {
         let closing_links = 1 + cuts.len() - links.count();
         let mut gap = &text[..cuts.first().map_or(text.len(), |cut| cut.start)];
         let mut blocks = Vec::with_capacity(1 + cuts.len());
-        blocks.push(Block::new(Kind::Section, String::new(), ""));
+        blocks.push(Block::new(Kind::Section, "", ""));
         let mut open = Nesting::default();
         for (cut, end) in cuts.iter().zip(ends) {
             let (lines, blank) = split_blank_end(&text[cut.start..end]);
@@ -132,10 +133,10 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Block<'a> {
-    fn new(kind: Kind, key: String, text: &'a str) -> Self {
+    fn new(kind: Kind, key: impl Into<Cow<'a, str>>, text: &'a str) -> Self {
         Self {
             kind,
-            key,
+            key: key.into(),
             text,
             gap: "",
             level: 0,
@@ -146,7 +147,7 @@ impl<'a> Block<'a> {
     }
 
     fn read(shape: &Shape, text: &'a str, open: &Nesting) -> Self {
-        let folded = |name: &str| name.to_lowercase().split_whitespace().join(" ");
+        let folded = |name: &str| single_spaced(name).to_lowercase();
         match shape {
             Shape::Heading { level, title } => {
                 let nested = open.release_level.is_some_and(|release| release < *level);
@@ -159,9 +160,10 @@ impl<'a> Block<'a> {
             }
             // Neither the bullet nor the wrapping makes it another entry.
             Shape::Item { .. } => {
-                Self::new(Kind::Entry, text.split_whitespace().skip(1).join(" "), text)
+                let words = text.trim_start().trim_start_matches(|c: char| !c.is_whitespace());
+                Self::new(Kind::Entry, single_spaced(words), text)
             }
-            Shape::Prose { .. } => Self::new(Kind::Prose, text.split_whitespace().join(" "), text),
+            Shape::Prose { .. } => Self::new(Kind::Prose, single_spaced(text), text),
             Shape::Link { label } => Self {
                 release: Release::from_title(label, true).map(Box::new),
                 ..Self::new(Kind::Link, folded(label), text)
@@ -223,6 +225,12 @@ impl Nesting {
             self.headings.pop();
         }
     }
+}
+
+fn single_spaced(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    let is_plain = !text.contains("  ") && !text.contains(|c: char| c.is_whitespace() && c != ' ');
+    if is_plain { text.into() } else { text.split_whitespace().join(" ").into() }
 }
 
 /// Parts the blank lines at the end from the lines before them.

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
 use itertools::{Itertools, iproduct};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::outline::{Kind, Outline, ROOT};
 use crate::merge::engine::{Sides, chunks};
@@ -188,11 +189,14 @@ impl Pairing<'_> {
     }
 }
 
-fn words(text: &str) -> FxHashSet<String> {
+/// The hash of each word, in order.
+fn words(text: &str) -> Vec<u64> {
+    let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+    words.map(|word| FxBuildHasher.hash_one(word)).sorted_unstable().dedup().collect()
 }
 
-fn likeness(one: &FxHashSet<String>, another: &FxHashSet<String>) -> usize {
-    200 * one.intersection(another).count() / (one.len() + another.len()).max(1)
+fn likeness(one: &[u64], another: &[u64]) -> usize {
+    let shared = one.iter().filter(|word| another.binary_search(word).is_ok());
+    200 * shared.count() / (one.len() + another.len()).max(1)
 }

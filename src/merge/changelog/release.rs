@@ -6,8 +6,20 @@ use itertools::Itertools;
 
 /// Words that introduce a version without naming a package.
 const FILLER: &[&str] = &["v", "ver", "version", "release", "changes"];
-/// Beside a version, these say that it is still to come.
-const STILL_TO_COME: &[&str] = &["unreleased", "upcoming", "tba", "tbd"];
+/// Beside a version, these say that it is still to come. `xx` is part of a date left open.
+const STILL_TO_COME: &[&str] = &[
+    "in development",
+    "not released",
+    "not yet released",
+    "tba",
+    "tbd",
+    "unreleased",
+    "upcoming",
+    "wip",
+    "xx",
+];
+/// So do these at its end. `1.0-dev.2` is a release like any other.
+const PENDING_SUFFIXES: &[&str] = &["-dev", ".dev", "-snapshot"];
 /// Other names for Unreleased. Inside a release they would be ordinary subsections.
 const SYNONYMS: &[&str] = &[
     "dev",
@@ -31,6 +43,7 @@ pub struct Release {
     /// A version or a date; `None` for Unreleased.
     version: Option<String>,
     pub pending: bool,
+    is_dated: bool,
 }
 
 impl Release {
@@ -42,7 +55,8 @@ impl Release {
             Some((before, version)) => Self {
                 name: telling_words(before),
                 version: Some(version.trim_end_matches("-unreleased").into()),
-                pending: words(&title).any(|word| STILL_TO_COME.contains(&word)),
+                pending: is_pending(&title, version),
+                is_dated: words(&title.replacen(version, "", 1)).any(is_year),
             },
             None => {
                 let name = telling_words(&title);
@@ -51,7 +65,7 @@ impl Release {
                     None if !nested && SYNONYMS.contains(&name.as_str()) => String::new(),
                     None => return None,
                 };
-                Self { name, version: None, pending: true }
+                Self { name, version: None, pending: true, is_dated: false }
             }
         };
         (!nested || release.name.is_empty()).then_some(release)
@@ -60,6 +74,11 @@ impl Release {
     /// Whether this is Unreleased itself, as opposed to a numbered release that is pending.
     pub fn is_unreleased(&self) -> bool {
         self.version.is_none()
+    }
+
+    /// Whether this is released, and `earlier` was still to come or had no date yet.
+    pub fn was_made_since(&self, earlier: &Self) -> bool {
+        !self.pending && (earlier.pending || (self.is_dated && !earlier.is_dated))
     }
 
     /// The same for every spelling of one release, with any date.
@@ -81,6 +100,16 @@ impl Release {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn is_pending(title: &str, version: &str) -> bool {
+    let spaced = format!(" {} ", words(title).join(" "));
+    STILL_TO_COME.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+        || PENDING_SUFFIXES.iter().any(|suffix| version.ends_with(suffix))
+}
+
+fn is_year(word: &str) -> bool {
+    word.parse().is_ok_and(|year: u16| (1970..2200).contains(&year))
 }
 
 fn telling_words(text: &str) -> String {
@@ -166,6 +195,20 @@ mod tests {
         {
             assert_eq!(key(title, true), None, "{title}");
         }
+    }
+
+    #[test]
+    fn a_release_is_made_when_it_stops_being_pending_or_gets_its_date() {
+        let made = |now, earlier| {
+            let [now, earlier] = [now, earlier].map(|t| Release::from_title(t, false).unwrap());
+            now.was_made_since(&earlier)
+        };
+        for earlier in ["1.2-dev", "1.2-SNAPSHOT", "1.2 (in development)", "1.2 - 2024-xx-xx"] {
+            assert!(made("1.2", earlier), "{earlier}");
+        }
+        assert!(made("2024.1 (May 2024)", "2024.1"));
+        assert!(!made("1.2 - 2024-05-18", "1.2 - 2024-05-17"));
+        assert!(!made("1.2", "1.2-dev.3"));
     }
 
     #[test]

@@ -157,17 +157,6 @@ impl<'o> Versions<'o> {
         }
     }
 
-    /// Whether it is a release that all versions have, with the same blocks below it.
-    pub fn is_untouched_release(&self, id: Id) -> bool {
-        let blocks = |side| {
-            let outline = self.outlines[side];
-            let all = self.place(side, id).into_iter().flat_map(|at| outline.subtree(at));
-            all.map(move |at| (self.ids[side][at], outline[at].text))
-        };
-        self.block(Side::Base, id).is_some_and(|block| block.kind == Kind::Release)
-            && BRANCHES.into_iter().all(|side| blocks(side).eq(blocks(Side::Base)))
-    }
-
     pub fn was_rewritten(&self, side: Side, id: Id) -> bool {
         self.place(side, id).is_some_and(|at| self.rewritten[side].contains(&at))
     }

@@ -4,8 +4,8 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
+use super::merger::{Placed, Text};
 use super::outline::{Kind, Outline, ROOT};
-use super::tree::{Placed, Text};
 use super::versions::{Id, Versions};
 use crate::merge::engine::Sides;
 use crate::merge::{Context, markers};
@@ -36,7 +36,7 @@ struct Writer<'w, 'c> {
 
 impl Writer<'_, '_> {
     fn block(&mut self, block: &Placed) {
-        match block.text {
+        match &block.text {
             Text::Agreed(text) => {
                 self.agreed(self.last.map(|last| self.spacing.between(last, block.id)), text);
                 self.last = Sides::NAMES.map(|_| block.id);
@@ -47,7 +47,7 @@ impl Writer<'_, '_> {
                     self.agreed(mem::take(&mut gaps), "");
                 }
                 let contested = self.contested.get_or_insert_default();
-                for (side, text) in Sides::NAMES.zip(texts) {
+                for (side, text) in Sides::NAMES.zip(**texts) {
                     if let Some(text) = text {
                         self.last[side] = block.id;
                         contested[side].extend([gaps[side], text]);

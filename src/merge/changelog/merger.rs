@@ -1,0 +1,134 @@
+//! Decides each block: whether it stays, and with which text. The engine orders the siblings.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::moves::Moves;
+use super::outline::Kind;
+use super::reasons;
+use super::versions::{BRANCHES, Id, Versions};
+use crate::merge::engine::{self, Node, Rules, Side, Sides};
+use crate::merge::lines;
+
+/// A block of the result.
+pub struct Placed<'v> {
+    pub id: Id,
+    pub text: Text<'v>,
+    pub children: Vec<Placed<'v>>,
+}
+
+pub enum Text<'v> {
+    Agreed(Cow<'v, str>),
+    Contested(Box<Sides<Option<&'v str>>>),
+}
+
+/// The root of the result, and the reason for each conflict in it.
+pub fn merge<'v>(versions: &'v Versions<'v>) -> (Placed<'v>, Vec<String>) {
+    let mut merger = Merger { versions, moves: Moves::new(versions), conflicts: Vec::new() };
+    (merger.keep(Id::ROOT, Sides::new(true, true, true)), merger.conflicts)
+}
+
+/// Which versions have a block below the parent at hand, after the moves.
+type Presence = Sides<bool>;
+
+struct Merger<'v> {
+    versions: &'v Versions<'v>,
+    moves: Moves<'v>,
+    conflicts: Vec<String>,
+}
+
+impl<'v> Merger<'v> {
+    fn keep(&mut self, id: Id, presence: Presence) -> Placed<'v> {
+        let texts = self.texts(id, presence);
+        let agreed = merge_text(self.versions.original(id).kind, texts);
+        let text = agreed.map(Text::Agreed).unwrap_or_else(|| {
+            self.conflicts.push(reasons::different_texts(self.versions, id, texts));
+            Text::Contested(texts.into())
+        });
+        let lists = Sides::NAMES
+            .map(|side| if presence[side] { self.moves.children(side, id) } else { Vec::new() });
+        let siblings = in_merged_order(&lists);
+        let mut children = Vec::with_capacity(siblings.len());
+        for (child, presence) in siblings {
+            self.decide(child, presence, &mut children);
+        }
+        Placed { id, text, children }
+    }
+
+    /// Adds nothing if the block is deleted, and each side's version if it is contested as a whole.
+    fn decide(&mut self, id: Id, presence: Presence, placed: &mut Vec<Placed<'v>>) {
+        let sole_side = BRANCHES.into_iter().filter(|&side| presence[side]).exactly_one().ok();
+        let reason = match (sole_side, self.moves.disputed.get(&id)) {
+            (Some(side), _) if presence.base && self.is_unchanged(side, id) => return,
+            (Some(side), _) if presence.base => reasons::deleted(self.versions, id, side),
+            (Some(_), Some(dispute)) => reasons::about(self.versions, id, dispute),
+            _ => return placed.push(self.keep(id, presence)),
+        };
+        self.conflicts.push(reason);
+        let sides = Sides::NAMES.into_iter().filter(|&side| presence[side]);
+        placed.extend(sides.map(|side| self.only_on(side, id)));
+    }
+
+    fn is_unchanged(&self, side: Side, id: Id) -> bool {
+        let children = self.moves.children(side, id);
+        self.text(side, id) == self.text(Side::Base, id)
+            && children == self.moves.children(Side::Base, id)
+            && children.into_iter().all(|child| self.is_unchanged(side, child))
+    }
+
+    /// A block and all below it, as one side's part of a conflict.
+    fn only_on(&self, side: Side, id: Id) -> Placed<'v> {
+        let texts = self.texts(id, Sides::NAMES.map(|other| other == side));
+        let children = self.moves.children(side, id).into_iter();
+        let children = children.map(|child| self.only_on(side, child)).collect();
+        Placed { id, text: Text::Contested(texts.into()), children }
+    }
+
+    fn texts(&self, id: Id, presence: Presence) -> Sides<Option<&'v str>> {
+        Sides::NAMES.map(|side| self.text(side, id).filter(|_| presence[side]))
+    }
+
+    /// A heading that was only lent to a version is unchanged there. If both sides added it, the
+    /// base must favour neither's text.
+    fn text(&self, side: Side, id: Id) -> Option<&'v str> {
+        let is_on_both = || BRANCHES.iter().all(|&branch| self.versions.has(branch, id));
+        let lent = || (!is_on_both()).then(|| self.versions.original(id));
+        Some(self.versions.block(side, id).or_else(lent)?.text)
+    }
+}
+
+/// The blocks that either side has.
+fn in_merged_order(lists: &Sides<Vec<Id>>) -> Vec<(Id, Presence)> {
+    let presence = lists.as_ref().map(|list| !list.is_empty());
+    let mut filled = lists.as_ref().into_iter().filter(|list| !list.is_empty());
+    if filled.clone().all_equal() {
+        let kept = filled.next().filter(|_| presence.ours || presence.theirs);
+        return kept.into_iter().flatten().map(|&id| (id, presence)).collect();
+    }
+    // Keys of one width, or the engine would see an alphabetical order in 10 before 9.
+    let member = |id: &Id| Node::default().with_key(format!("{:09}", id.0));
+    let maps = lists.as_ref().map(|list| Node::map(list.iter().map(member)));
+    let engine::Resolution::Children(members) =
+        engine::merge_members(maps.as_ref(), &Rules::new()).root.resolution
+    else {
+        unreachable!("mappings with equal values always merge")
+    };
+    let read = |member: &engine::Merged| {
+        let key = &member.versions.ours.or(member.versions.theirs)?.key;
+        Some((Id(key.parse().ok()?), member.versions.map(|node| node.is_some())))
+    };
+    members.iter().filter_map(read).collect()
+}
+
+/// Only prose merges by line. Space at the end of a line gives way to any other change.
+fn merge_text(kind: Kind, texts: Sides<Option<&str>>) -> Option<Cow<'_, str>> {
+    let by_line = || {
+        let bytes = texts.try_map(|text| text.map(str::as_bytes).ok_or(())).ok();
+        let Sides { base, ours, theirs } = bytes.filter(|_| kind == Kind::Prose)?;
+        String::from_utf8(lines::clean(base, ours, theirs)?).ok().map(Cow::Owned)
+    };
+    let trimmed = || texts.map(|text| Some(text?.lines().map(str::trim_end).collect_vec()));
+    let taken = |side: Option<Side>| texts[side?].map(Cow::Borrowed);
+    taken(texts.choose()).or_else(by_line).or_else(|| taken(trimmed().choose()))
+}
