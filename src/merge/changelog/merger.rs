@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::moves::Moves;
 use super::outline::Kind;
@@ -25,7 +26,8 @@ pub enum Text<'v> {
 
 /// The root of the result, and the reason for each conflict in it.
 pub fn merge<'v>(versions: &'v Versions<'v>) -> (Placed<'v>, Vec<String>) {
-    let mut merger = Merger { versions, moves: Moves::new(versions), conflicts: Vec::new() };
+    let (moves, unsettled) = (Moves::new(versions), versions.unsettled());
+    let mut merger = Merger { versions, moves, unsettled, conflicts: Vec::new() };
     (merger.keep(Id::ROOT, Sides::new(true, true, true)), merger.conflicts)
 }
 
@@ -35,6 +37,8 @@ type Presence = Sides<bool>;
 struct Merger<'v> {
     versions: &'v Versions<'v>,
     moves: Moves<'v>,
+    /// Blocks of the base that cannot show which side changed them.
+    unsettled: FxHashSet<Id>,
     conflicts: Vec<String>,
 }
 
@@ -60,6 +64,12 @@ impl<'v> Merger<'v> {
     fn decide(&mut self, id: Id, presence: Presence, placed: &mut Vec<Placed<'v>>) {
         let sole_side = BRANCHES.into_iter().filter(|&side| presence[side]).exactly_one().ok();
         let reason = match (sole_side, self.moves.disputed.get(&id)) {
+            (Some(side), _) if self.unsettled.contains(&id) => {
+                let message = format!(
+                    "the sides settled an earlier conflict differently, and only {side} has it here"
+                );
+                reasons::about(self.versions, id, &message)
+            }
             (Some(side), _) if presence.base && self.is_unchanged(side, id) => return,
             (Some(side), _) if presence.base => reasons::deleted(self.versions, id, side),
             (Some(_), Some(dispute)) => reasons::about(self.versions, id, dispute),
@@ -92,6 +102,9 @@ impl<'v> Merger<'v> {
     /// A heading that was only lent to a version is unchanged there. If both sides added it, the
     /// base must favour neither's text.
     fn text(&self, side: Side, id: Id) -> Option<&'v str> {
+        if side == Side::Base && self.unsettled.contains(&id) {
+            return None;
+        }
         let is_on_both = || BRANCHES.iter().all(|&branch| self.versions.has(branch, id));
         let lent = || (!is_on_both()).then(|| self.versions.original(id));
         Some(self.versions.block(side, id).or_else(lent)?.text)

@@ -157,6 +157,24 @@ impl<'o> Versions<'o> {
         }
     }
 
+    /// The blocks between conflict markers in the base, which git makes up for a criss-cross merge.
+    pub fn unsettled(&self) -> FxHashSet<Id> {
+        let mut is_open = false;
+        let is_unsettled = |&id: &Id| {
+            let text = self.original(id).text;
+            // Markers that a side has too are an example in the text.
+            let is_kept = |side| self.block(side, id).is_some_and(|block| block.text == text);
+            let has = |marker| {
+                text.lines().any(|line| line.starts_with(marker))
+                    && !BRANCHES.into_iter().any(is_kept)
+            };
+            let is_inside = is_open || has("<<<<<<<");
+            is_open = is_inside && !has(">>>>>>>");
+            is_inside
+        };
+        self.ids.base.iter().copied().filter(is_unsettled).collect()
+    }
+
     pub fn was_rewritten(&self, side: Side, id: Id) -> bool {
         self.place(side, id).is_some_and(|at| self.rewritten[side].contains(&at))
     }
