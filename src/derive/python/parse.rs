@@ -23,38 +23,61 @@ const MAX_OPERATORS: usize = 1 << 15;
 /// Room to walk and to drop any tree within the limits. Only the part in use is ever touched.
 pub const STACK_BYTES: usize = 64 << 20;
 
-/// A tree passes [`MAX_DEPTH`] at this offset.
-pub struct TooDeep(pub TextSize);
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Bytes,
+    Tokens,
+    Depth,
+    Names,
+}
+
+impl Limit {
+    fn message(self) -> String {
+        match self {
+            Self::Bytes => format!("larger than the limit of {} MiB", MAX_BYTES >> 20),
+            Self::Tokens => format!("longer than the limit of {MAX_TOKENS} tokens"),
+            Self::Depth => format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::Names => format!(
+                "its imports or paths pass the limit of {} MiB when they are spelled out",
+                MAX_BYTES >> 20
+            ),
+        }
+    }
+}
+
+/// A source passes this limit at this offset.
+pub struct Past(pub Limit, pub TextSize);
+
+/// A short source can repeat a long name without end, so what it spells out has a limit too.
+pub fn check_names(bytes: usize, at: TextSize) -> Result<(), Past> {
+    if bytes > MAX_BYTES { Err(Past(Limit::Names, at)) } else { Ok(()) }
+}
 
 /// Parses a source and hands its statements and its text to `scan`.
 pub fn with_module<T>(
     source: &[u8],
-    scan: impl FnOnce(&[Stmt], &str) -> Result<T, TooDeep>,
+    scan: impl FnOnce(&[Stmt], &str) -> Result<T, Past>,
 ) -> Result<T, SyntaxError> {
     if source.len() > MAX_BYTES {
-        let message = format!("larger than the limit of {} MiB", MAX_BYTES >> 20);
-        return Err(SyntaxError { line: 1, message });
+        return Err(SyntaxError { line: 1, message: Limit::Bytes.message() });
     }
     let text = decode(without_bom(source))?;
     let error_at =
         |at: TextSize, message| SyntaxError { line: line_of(text.as_bytes(), at.into()), message };
+    let refusal = |Past(limit, at)| error_at(at, limit.message());
     if may_overwhelm_parser(&text) {
-        check_tokens(&text).map_err(|message| SyntaxError { line: 1, message })?;
+        check_tokens(&text).map_err(|limit| refusal(Past(limit, TextSize::default())))?;
     }
     let parsed = parse_unchecked_source(&text, PySourceType::Python);
     // A tree with errors is scanned too, to learn whether it is safe to drop.
-    let scanned = scan(parsed.suite(), &text).map_err(|TooDeep(at)| error_at(at, too_deep()));
+    let scanned = scan(parsed.suite(), &text);
     let error =
         parsed.errors().first().map(|it| error_at(it.location.start(), it.error.to_string()));
-    if scanned.is_err() {
+    if matches!(scanned, Err(Past(Limit::Depth, _))) {
         // Dropping recurses, and nobody knows how deep this tree goes.
         mem::forget(parsed.into_syntax());
     }
-    error.map_or(scanned, Err)
-}
-
-fn too_deep() -> String {
-    format!("nested deeper than the limit of {MAX_DEPTH} levels")
+    error.map_or(scanned.map_err(refusal), Err)
 }
 
 fn line_of(source: &[u8], offset: usize) -> usize {
@@ -99,7 +122,7 @@ fn may_overwhelm_parser(text: &str) -> bool {
 }
 
 /// Refuses too many tokens, and too many operators in one list item and the items around it.
-fn check_tokens(text: &str) -> Result<(), String> {
+fn check_tokens(text: &str) -> Result<(), Limit> {
     let mut lexer = lexer::lex(text, Mode::Module);
     let (mut operators, mut open_lambdas, mut at_brackets) = (0, 0usize, Vec::new());
     for _ in 0..=MAX_TOKENS {
@@ -121,10 +144,10 @@ fn check_tokens(text: &str) -> Result<(), String> {
             token => operators += usize::from(token.is_operator() || token.is_keyword()),
         }
         if operators > MAX_OPERATORS {
-            return Err(too_deep());
+            return Err(Limit::Depth);
         }
     }
-    Err(format!("longer than the limit of {MAX_TOKENS} tokens"))
+    Err(Limit::Tokens)
 }
 
 #[cfg(test)]
@@ -186,6 +209,19 @@ mod tests {
             }
         }
         assert!(error_of("(".repeat(200_000)).unwrap().message.contains("limit"));
+    }
+
+    #[test]
+    fn a_long_name_is_not_repeated_without_end() {
+        let long = "a".repeat(1000);
+        let sources = [
+            format!("from {long} import {}b", "b, ".repeat(9000)),
+            format!("p = '{long}'\n{}", "open(p)\n".repeat(9000)),
+            format!("import {long} as m\n{}", "iter_modules(m.__path__)\n".repeat(9000)),
+        ];
+        for source in sources {
+            assert!(error_of(source).unwrap().message.contains("spelled out"));
+        }
     }
 
     #[test]

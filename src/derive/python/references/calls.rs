@@ -11,6 +11,7 @@ use super::paths::{Value, evaluate};
 use super::strings::MAX_PATH_BYTES;
 use super::walk::Seen;
 use super::{Place, Usage, WILDCARDS, bases, fixed_folder, module_path};
+use crate::derive::python::parse::{Past, check_names};
 
 /// Whether a function of this name may make a path, use one, or import.
 #[rustfmt::skip]
@@ -25,10 +26,13 @@ pub fn is_known(name: &str) -> bool {
 }
 
 /// The paths that can be worked out, and the offsets of the strings that only serve a read.
-pub fn places(seen: &Seen, body: &[Stmt]) -> (Vec<Place>, FxHashSet<TextSize>) {
-    let (mut read, mut followed) = (FxHashSet::default(), FxHashSet::default());
-    let (mut places, mut extended, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+pub fn places(seen: &Seen, body: &[Stmt]) -> Result<(Vec<Place>, FxHashSet<TextSize>), Past> {
+    let [mut read, mut extended, mut followed]: [FxHashSet<TextSize>; 3] = Default::default();
+    let (mut places, mut variables, mut bytes) = (Vec::new(), Vec::new(), 0);
     for (expr, mut value, mut usage) in worked_out(seen) {
+        bytes +=
+            value.text.len() + if let Usage::Listed(pattern) = &usage { pattern.len() } else { 0 };
+        check_names(bytes, expr.start())?;
         followed.extend(value.parts.iter().filter(|&&part| expr.range().contains(part)));
         if value.is_open {
             value.text.truncate(value.text.rfind('/').unwrap_or(0));
@@ -47,10 +51,10 @@ pub fn places(seen: &Seen, body: &[Stmt]) -> (Vec<Place>, FxHashSet<TextSize>) {
     for (_, at) in variables.into_iter().filter(|(name, _)| bases.contains(name)) {
         places[at].usage = Usage::Base;
     }
-    extended.iter().for_each(|string| _ = read.remove(string));
+    read.retain(|part| !extended.contains(part));
     places.sort();
     places.dedup();
-    (places, read)
+    Ok((places, read))
 }
 
 fn worked_out<'a>(seen: &Seen<'a>) -> impl Iterator<Item = (&'a Expr, Value, Usage)> {

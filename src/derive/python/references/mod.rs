@@ -12,9 +12,10 @@ mod tests;
 mod walk;
 
 use ruff_python_ast::{Expr, Stmt};
+use ruff_text_size::Ranged;
 use serde::{Deserialize, Serialize};
 
-use super::parse::{self, TooDeep};
+use super::parse::{self, Past, check_names};
 pub use strings::clues;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -109,9 +110,9 @@ impl Found {
     }
 }
 
-pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, TooDeep> {
+pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, Past> {
     let seen = walk::Seen::in_module(body)?;
-    let (places, read_strings) = calls::places(&seen, body);
+    let (places, read_strings) = calls::places(&seen, body)?;
     let mut found = Found { places, ..Found::default() };
     found.strings = strings::sort(&seen, &read_strings);
     found.runs_modules = found.strings.has_module_option;
@@ -120,11 +121,13 @@ pub(super) fn find(body: &[Stmt], source: &str) -> Result<Found, TooDeep> {
         found.runs_modules |= seen.names.callee(&call.func).1 == "run_module";
         if let Some(module) = calls::loaded_module(call, scope, &seen.names, source) {
             push_line(&mut found.loads, &module);
+            check_names(found.loads.len(), call.start())?;
         }
     }
     seen.starred.iter().for_each(|package| push_line(&mut found.loads, &format!("{package}/*")));
-    for code in seen.strings.iter().map(|&(_, text)| text).filter(|text| may_be_code(text)) {
+    for &(at, code) in seen.strings.iter().filter(|(_, text)| may_be_code(text)) {
         found.loads.push_str(&imports_in(code).unwrap_or_default());
+        check_names(found.loads.len(), at)?;
     }
     found.imports = seen.imports;
     Ok(found)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::names::{Names, Scope};
 use super::strings::MAX_PATH_BYTES;
 use super::{calls, module_path, push_line};
-use crate::derive::python::parse::{MAX_DEPTH, TooDeep};
+use crate::derive::python::parse::{Limit, MAX_DEPTH, Past, check_names};
 
 #[derive(Default)]
 pub struct Seen<'a> {
@@ -26,20 +26,20 @@ pub struct Seen<'a> {
     pub names: Names<'a>,
     scope: Scope,
     depth: usize,
-    too_deep: Option<TooDeep>,
+    past: Option<Past>,
 }
 
 impl<'a> Seen<'a> {
-    pub fn in_module(body: &'a [Stmt]) -> Result<Self, TooDeep> {
+    pub fn in_module(body: &'a [Stmt]) -> Result<Self, Past> {
         let mut seen = Self::default();
         seen.visit_body(body);
-        seen.too_deep.take().map_or(Ok(seen), Err)
+        seen.past.take().map_or(Ok(seen), Err)
     }
 
     #[inline]
     fn deeper(&mut self, node: &impl Ranged, walk: impl FnOnce(&mut Self)) {
         if self.depth == MAX_DEPTH {
-            self.too_deep = Some(TooDeep(node.start()));
+            self.past = Some(Past(Limit::Depth, node.start()));
             return;
         }
         self.depth += 1;
@@ -87,12 +87,16 @@ impl<'a> Seen<'a> {
 
     fn import(&mut self, from: Option<(u32, &'a str)>, aliases: &'a [ast::Alias]) {
         let parent = from.map(|(level, name)| module_path(level as usize, name));
-        // No file has so long a name, and it would be repeated for each alias.
+        // No file has so long a name.
         if parent.as_ref().is_some_and(|parent| parent.len() > MAX_PATH_BYTES) {
             return;
         }
         parent.iter().for_each(|parent| push_line(&mut self.imports, parent));
         for alias in aliases.iter().filter(|alias| alias.name.len() <= MAX_PATH_BYTES) {
+            if let Err(past) = check_names(self.imports.len(), alias.start()) {
+                self.past.get_or_insert(past);
+                return;
+            }
             match &parent {
                 Some(parent) if alias.name.as_str() == "*" => self.starred.push(parent.clone()),
                 Some(parent) => self.imports.extend([parent, "/", alias.name.as_str(), "\n"]),
