@@ -20,7 +20,7 @@ fn assert_tests(sandbox: &Sandbox, cases: &[(&str, &str)]) {
 
 #[test]
 fn modules_are_selected_by_root_ownership_and_consumption() {
-    let registry = "modules:\n- {module: cli, roots: ['src/app/cli/**']}\n- {module: next, roots: [src/app/next/]}\n- module: idle";
+    let registry = "modules:\n- {module: cli, roots: [src/app/cli]}\n- {module: next, roots: [src/app/next/]}\n- module: idle";
     let sandbox = project(&[
         (".trueup.yml", "census: {ignore: ['**/*.md']}"),
         (REGISTRY, registry),
@@ -158,6 +158,18 @@ fn indirect_ways_to_a_source_are_followed() {
             ("tests/third/util.py", ""),
         ],
     );
+}
+
+#[test]
+fn scripts_in_a_listed_folder_and_scripts_with_no_mode_are_read() {
+    let sandbox = project(&[
+        ("tests/test_all.py", "for it in Path('ci/steps').glob('*.sh'): run(['sh', it])"),
+        ("tests/test_bin.py", "run([python, 'bin/tool']); open('NOTES')"),
+        ("ci/steps/one.sh", "python -m app.runner"),
+        ("bin/tool", "#!/usr/bin/env python\nfrom app.cli import main"),
+        ("NOTES", "See app.runner for more."),
+    ]);
+    assert_tests(&sandbox, &[("src/app/runner.py", "all"), ("src/app/cli/main.py", "bin")]);
 }
 
 #[test]

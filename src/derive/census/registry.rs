@@ -88,7 +88,7 @@ pub fn parse(path: &RepoPath, bytes: &[u8]) -> Result<Vec<Module>> {
     for mut row in rows {
         row.merged.take().into_iter().for_each(|it| row.inherit(it));
         let (roots, test_dirs) = by_name.entry(row.module.0).or_default();
-        roots.extend(row.roots.unwrap_or_default().patterns().map(root_pattern));
+        roots.extend(row.roots.unwrap_or_default().patterns().flat_map(root_patterns));
         test_dirs.extend(row.test_dirs.iter().flatten().map(|it| BString::from(it.as_str())));
     }
     let module = |(name, (roots, test_dirs))| {
@@ -97,9 +97,14 @@ pub fn parse(path: &RepoPath, bytes: &[u8]) -> Result<Vec<Module>> {
     by_name.into_iter().map(module).collect()
 }
 
-/// A folder that is written with a final `/` means everything in it.
-fn root_pattern(root: &str) -> String {
-    format!("{root}{}", if root.ends_with('/') { "**" } else { "" })
+/// A root that may be a folder also means everything in it.
+fn root_patterns(root: &str) -> Vec<String> {
+    let name = root.rsplit('/').next().unwrap_or_default();
+    match name {
+        "" => vec![format!("{root}**")],
+        _ if name.contains(['.', '*']) => vec![root.into()],
+        _ => vec![root.into(), format!("{root}/**")],
+    }
 }
 
 /// One module for each folder directly under `tests`, and one for the test files beside them.

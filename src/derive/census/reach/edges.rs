@@ -1,5 +1,7 @@
 //! Building the graph from what each file says.
 
+use std::collections::hash_map::Entry;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -105,7 +107,8 @@ impl<'s> Builder<'s> {
         let id = self.graph.index.files[node].id;
         let text = self.selector.project.repo.blob(id)?;
         let first_line = text.lines().next().unwrap_or_default();
-        let uses = if text.len() > MAX_SCRIPT_BYTES {
+        let is_script = self.graph.index.is_script(node) || first_line.starts_with(b"#!");
+        let uses = if !is_script || text.len() > MAX_SCRIPT_BYTES {
             Vec::new()
         } else if first_line.starts_with(b"#!") && first_line.contains_str("python") {
             self.mentions(node).in_python(&self.selector.cache.facts(&[id])?[0].references)
@@ -123,7 +126,7 @@ impl<'s> Builder<'s> {
                 Use::File(node) => node,
                 Use::Set(set) => self.hub(set, reason),
             };
-            if self.graph.index.is_script(to) && self.scripts.insert(to) {
+            if self.graph.index.may_be_script(to) && self.scripts.insert(to) {
                 self.unread.push(to);
             }
             self.graph.uses[from].push(Edge { to, reason });
@@ -131,10 +134,14 @@ impl<'s> Builder<'s> {
     }
 
     fn hub(&mut self, set: Set, reason: Reason) -> Node {
-        let Graph { index, uses, .. } = &mut self.graph;
-        *self.hubs.entry((set, reason)).or_insert_with_key(|(set, _)| {
-            uses.push(set.files(index).into_iter().map(|to| Edge { to, reason }).collect());
-            uses.len() - 1
-        })
+        let entry = match self.hubs.entry((set, reason)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(entry) => entry,
+        };
+        let files = entry.key().0.files(&self.graph.index);
+        let hub = *entry.insert(self.graph.uses.len());
+        self.graph.uses.push(Vec::new());
+        self.connect(hub, files.into_iter().map(|file| (reason, Use::File(file))).collect());
+        hub
     }
 }

@@ -86,6 +86,12 @@ impl<'s> Index<'s> {
         })
     }
 
+    /// Whether a node is a script, or could be one by its first line.
+    pub fn may_be_script(&self, node: Node) -> bool {
+        let is_bare = |file: &Entry| !rest_after(folder_of(file.path), file.path).contains(&b'.');
+        self.is_script(node) || self.files.get(node).is_some_and(|it| it.is_file() && is_bare(it))
+    }
+
     pub fn has_name(&self, name: &str) -> bool {
         self.by_name.contains_key(name.as_bytes())
     }
