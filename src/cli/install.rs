@@ -2,10 +2,9 @@
 
 use anstyle::Style;
 use anyhow::Result;
-use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::Status;
+use super::{Format, Status};
 use crate::install::{self, Diagnosis, Part, Problem};
 use crate::repo::Repo;
 use crate::terminal::{self, ASIDE, BAD, BOLD, CAUTION, GOOD, paint};
@@ -69,12 +68,6 @@ pub struct DoctorArgs {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl DoctorArgs {

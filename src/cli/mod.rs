@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use self::commits::Commits;
 use crate::config::{self, Config};
@@ -75,6 +75,12 @@ enum Command {
     /// Print the JSON Schema of .trueup.yml
     #[command(after_help = "Example:\n  trueup schema > trueup.schema.json")]
     Schema,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 /// How a command that could run has ended.

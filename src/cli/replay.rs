@@ -1,9 +1,8 @@
 //! `trueup replay`
 
 use anyhow::Result;
-use clap::ValueEnum;
 
-use super::Status;
+use super::{Format, Status};
 use crate::remerge::replay::{Replay, text};
 use crate::repo::Repo;
 use crate::terminal;
@@ -27,12 +26,6 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {

@@ -3,24 +3,18 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
+use crate::cli::Format;
 use crate::derive::isolation::{Gate, Scan, TRANSITIONAL};
 use crate::terminal::{self, ASIDE, BOLD, paint};
 use crate::text::printable;
 
 const UNLISTED: &str = "(unlisted)";
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
-
-pub fn print(scan: &Scan, gate: &Gate, format: Format) -> Result<()> {
+pub(super) fn print(scan: &Scan, gate: &Gate, format: Format) -> Result<()> {
     for fault in scan.unparsed.iter().chain(&gate.unreadable) {
         let (path, line) = (printable(&fault.path), fault.line.unwrap_or(1));
         terminal::warn(format_args!("{path}:{line}: {}", fault.message));

@@ -7,7 +7,7 @@ use clap::{Subcommand, value_parser};
 
 use super::check::show_faults;
 use super::write::stage_and_tell;
-use super::{Status, staged_project};
+use super::{Format, Status, staged_project};
 use crate::config::isolation::Isolation;
 use crate::derive::isolation::{Gate, Scan};
 use crate::derive::{Feature, Findings, Project, python};
@@ -32,8 +32,8 @@ enum Command {
     #[command(after_help = "Example:\n  trueup isolation list --format json")]
     List {
         /// How to print the result
-        #[arg(long, value_enum, default_value_t = list::Format::Text)]
-        format: list::Format,
+        #[arg(long, value_enum, default_value_t = Format::Text)]
+        format: Format,
     },
     /// List every unlisted site as transitional, and stage the shards
     #[command(after_help = "Example:\n  trueup isolation baseline --shards 4")]
