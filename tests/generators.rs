@@ -90,6 +90,21 @@ fn a_script_listed_only_as_an_input_still_needs_approval() {
 }
 
 #[test]
+fn an_input_that_python_would_import_instead_of_a_library_needs_approval() {
+    let config = "generators: [{output: out, run: [./bin/make.py], inputs: ['**']}]";
+    let repo = generating(config, "");
+    repo.stage(&[("bin/make.py", "#!/bin/sh\n"), ("bin/data.py", "")]);
+    repo.sh("chmod +x bin/make.py; git add -A; trueup trust");
+    repo.stage(&[("bin/data.py", "edited"), ("json.py", ""), ("bin/more/json.py", "")]);
+    repo.sh("trueup write");
+    for path in ["bin/json.py", "bin/re/__init__.py", "bin/__pycache__/data.cpython-311.pyc"] {
+        repo.stage(&[(path, "")]);
+        assert_contains(&repo.fails(2, "trueup write"), "trueup trust");
+        repo.sh("trueup trust");
+    }
+}
+
+#[test]
 fn approval_stays_in_its_clone_and_can_be_withdrawn() {
     let repo = generating(INDEX, "echo text");
     repo.sh("trueup write; git commit -qm index; git worktree add -q ~/linked; trueup -C ~/linked check");

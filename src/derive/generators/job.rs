@@ -4,14 +4,11 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 
+use super::program::Program;
 use crate::config::{self, generators::Generator};
 use crate::derive::Project;
 use crate::repo::{Entry, Mode};
 use crate::text::printable;
-
-/// Programs whose first operand is code.
-const INTERPRETERS: [&str; 11] =
-    ["awk", "bash", "dash", "lua", "node", "perl", "php", "python", "ruby", "sh", "zsh"];
 
 pub struct Job<'p> {
     pub generator: &'p Generator,
@@ -33,10 +30,8 @@ impl<'p> Job<'p> {
         let inputs = project.snapshot.matching(&generator.inputs).filter(is_given);
         let mut inputs: Vec<_> =
             inputs.filter(|entry| !generator.tools.is_match(entry.path)).collect();
-        // The script is code even where only `inputs` names it, and so needs approval.
-        tools.extend(
-            inputs.extract_if(.., |entry| script(run).is_some_and(|script| entry.path == script)),
-        );
+        let program = Program::of(run);
+        tools.extend(inputs.extract_if(.., |input| program.executes(input.path)));
 
         if let Some(tool) =
             tools.iter().find(|tool| project.config.outputs().any(|it| tool.path == it.as_str()))
@@ -59,9 +54,13 @@ impl<'p> Job<'p> {
         self.tools.iter().chain(&self.inputs)
     }
 
-    /// What an approval covers: the definition and the code.
+    /// What an approval covers: the definition, the code, and the names of the inputs that could
+    /// take the place of a library.
     pub(super) fn code_identity(&self) -> Result<Vec<u8>> {
-        identity(self.generator, self.tools.iter())
+        let program = Program::of(&self.generator.run);
+        let importable = self.inputs.iter().filter(|input| program.could_import(input.path));
+        let names: Vec<_> = importable.map(|input| input.path.as_ref() as &[u8]).collect();
+        identity(&(self.generator, names), self.tools.iter())
     }
 
     /// What decides the result: the command and every file that it sees.
@@ -80,16 +79,4 @@ fn identity<'a>(
         bytes.extend_from_slice(file.path);
     }
     Ok(bytes)
-}
-
-/// The file that a command line most plainly executes.
-fn script(run: &[String]) -> Option<&str> {
-    let (program, arguments) = run.split_first()?;
-    let name =
-        program.rsplit('/').next()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let script = match INTERPRETERS.contains(&name) {
-        true => arguments.iter().find(|argument| !argument.starts_with('-'))?,
-        false => program,
-    };
-    Some(script.trim_start_matches("./"))
 }

@@ -4,6 +4,7 @@ pub mod approval;
 mod folder;
 mod job;
 mod process;
+mod program;
 mod results;
 
 use anyhow::{Context, Result, bail};
