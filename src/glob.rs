@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use anyhow::{Result, ensure};
 use globset::{Candidate, GlobBuilder, GlobSet};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize, Serializer};
+
+/// It also bounds how deeply braces nest, which globset compiles by recursion.
+const MAX_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Vec<String>")]
@@ -14,13 +18,15 @@ pub struct Globs {
 }
 
 impl Globs {
-    pub fn new<S: AsRef<str>>(
-        patterns: impl IntoIterator<Item = S>,
-    ) -> Result<Self, globset::Error> {
+    pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
         let relative = |pattern: S| pattern.as_ref().trim_start_matches("./").to_owned();
         let patterns: Vec<String> = patterns.into_iter().map(relative).collect();
         let mut set = GlobSet::builder();
         for pattern in &patterns {
+            ensure!(
+                pattern.len() <= MAX_BYTES,
+                "a pattern is longer than the limit of {MAX_BYTES} bytes"
+            );
             set.add(
                 GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?,
             );
@@ -49,9 +55,9 @@ impl Globs {
 }
 
 impl TryFrom<Vec<String>> for Globs {
-    type Error = globset::Error;
+    type Error = anyhow::Error;
 
-    fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+    fn try_from(patterns: Vec<String>) -> Result<Self> {
         Self::new(patterns)
     }
 }

@@ -10,6 +10,8 @@ fn configured(config: impl AsRef<[u8]>) -> Sandbox {
 #[test]
 fn bad_settings_are_refused_with_their_place_and_remedy() {
     let deep = format!("inventory:\nmerge: {}", "[".repeat(200_000));
+    let braces =
+        format!("inventory: {{include: ['{}a{}']}}", "{".repeat(200_000), "}".repeat(200_000));
     let cases: &[(&[u8], &[&str])] = &[
         (
             b"inventory:\n  output: a\n  exlude: []\n",
@@ -29,6 +31,7 @@ fn bad_settings_are_refused_with_their_place_and_remedy() {
         (b"inventory: {output: a}\ncensus: {output: ./a}\n", &["two sections write a"]),
         (b"inventory: {output: a}\ncensus: {output: a/b}\n", &["two sections write a"]),
         (b"inventory: # caf\xe9\n", &[".trueup.yml", "save the file as UTF-8"]),
+        (braces.as_bytes(), &[".trueup.yml:1", "longer than the limit"]),
         (deep.as_bytes(), &[".trueup.yml:2", "nested deeper"]),
     ];
     for (config, expected) in cases {
