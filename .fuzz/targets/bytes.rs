@@ -2,8 +2,11 @@
 
 #![no_main]
 
+mod versions;
+
 use serde_json::Value;
 use trueup::merge::{Context, Driver};
+use versions::versions;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&first, rest)) = input.split_first() else { return };
@@ -26,20 +29,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
 });
-
-/// The three share most of their text, as real versions do.
-fn versions(input: &[u8]) -> [Vec<u8>; 3] {
-    let mut versions: [Vec<u8>; 3] = Default::default();
-    let mut owners = 7;
-    for &byte in input {
-        if (1..=7).contains(&byte) {
-            owners = byte;
-            continue;
-        }
-        (0..3).filter(|side| owners >> side & 1 == 1).for_each(|side| versions[side].push(byte));
-    }
-    versions
-}
 
 fn parse(format: &str, bytes: &[u8]) -> Option<Value> {
     let text = str::from_utf8(bytes).ok()?;
