@@ -8,6 +8,7 @@ mod picks;
 mod rebases;
 mod restraint;
 mod setups;
+mod signing;
 
 pub use clone::WiredClone;
 pub(crate) use clone::scenarios;

@@ -38,18 +38,20 @@ disable_hook() {
 	git config merge.trueup-generated.driver true
 }
 
-# Signs commits and tags with a checksum, through a stand-in for gpg. ~/no-key makes it fail.
+# Signs commits and tags with a key id and a checksum, through a stand-in for gpg. ~/no-key makes it fail.
 sign_commits() {
 	cat >~/gpg <<'END'
 #!/bin/sh
 sum=$(cksum)
+for key; do :; done
+case $key in *@*) key=1 ;; esac
 while [ $# -gt 0 ] && [ "$1" != --verify ]; do shift; done
 if [ $# -gt 0 ]; then
-	grep -q "$sum" "$2" && printf '\n[GNUPG:] GOODSIG 1 Dev\n[GNUPG:] TRUST_FULLY 0 pgp\n'
+	grep -q "$sum" "$2" && printf '\n[GNUPG:] GOODSIG %s Dev\n[GNUPG:] TRUST_FULLY 0 pgp\n' "$(sed -n 's/^Key: //p' "$2")"
 elif [ "$TRUEUP" = 0 ] && [ -e "$HOME/no-key" ]; then
 	exit 2
 else
-	printf '%s\n' '-----BEGIN PGP SIGNATURE-----' '' "$sum" '-----END PGP SIGNATURE-----'
+	printf '%s\n' '-----BEGIN PGP SIGNATURE-----' "Key: ${key%!}" '' "$sum" '-----END PGP SIGNATURE-----'
 	printf '\n[GNUPG:] SIG_CREATED \n' >&2
 fi
 END

@@ -1,7 +1,7 @@
 //! Replacing the stale commits that the running operation has made.
 //!
 //! In order: find which of them are in use (`chain`), work out their true trees (`draft`) unless
-//! they must stay (`protection`), write the new commits (`commit`, `sign`), and only then change
+//! they must stay (`protection`), write the new commits (`commit`, `signer`), and only then change
 //! what the user can see (`notes`, `switch`). A failure on the way leaves the old commits in place.
 
 mod chain;
@@ -13,6 +13,7 @@ mod progress;
 mod protection;
 mod refs;
 mod sign;
+mod signer;
 mod switch;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ use self::chain::Chain;
 use self::commit::Commit;
 use self::draft::Replacement;
 use self::protection::Protection;
+use self::signer::Signer;
 use super::Hook;
 use crate::repo::{ObjectId, Repo};
 
@@ -80,11 +82,16 @@ pub fn settle(
 
 fn replace(repo: &Repo, chain: &Chain, replacements: &[Replacement]) -> Result<Successors> {
     let mut successors = Successors::new();
+    let mut signer = Signer::new(repo);
     for Replacement { old, moves } in replacements {
         let commit = Commit::read(repo, *old)?;
         let unsigned = commit.edited(commit::write_tree(repo, *old, moves)?, &successors);
-        let new = if commit.is_signed() { sign::sign(repo, &unsigned)? } else { unsigned };
-        successors.insert(*old, new.write(repo)?);
+        let new = if commit.is_signed() {
+            signer.sign_like(*old, &unsigned)
+        } else {
+            unsigned.write(repo)
+        };
+        successors.insert(*old, new?);
     }
     let pairs: Vec<_> = replacements.iter().map(|it| (it.old, successors[&it.old])).collect();
     copy_notes(repo, &pairs)?;

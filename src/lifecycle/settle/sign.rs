@@ -1,4 +1,4 @@
-//! Having git sign a commit, with whatever program and key the user has set up.
+//! Having git sign a commit, with whatever program the user has set up.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -13,12 +13,13 @@ use crate::repo::{Git, Repo};
 use crate::signals::Deferral;
 
 /// `unsigned` with a signature, and otherwise the same to the byte.
-pub fn sign(repo: &Repo, unsigned: &Commit) -> Result<Commit> {
+pub fn sign(repo: &Repo, unsigned: &Commit, key: &str) -> Result<Commit> {
+    let key_option = format!("-S{key}");
     let parsed = CommitRef::from_bytes(&unsigned.0, repo.gix().object_hash())?;
     let signed = if parsed.extra_headers.is_empty() {
-        rebuild(repo, &parsed)
+        rebuild(repo, &parsed, &key_option)
     } else {
-        amend_elsewhere(repo, unsigned, &parsed)
+        amend_elsewhere(repo, unsigned, &parsed, &key_option)
     };
     let signed = signed.context("cannot sign the new commit")?;
     ensure!(
@@ -28,8 +29,8 @@ pub fn sign(repo: &Repo, unsigned: &Commit) -> Result<Commit> {
     Ok(signed)
 }
 
-fn rebuild(repo: &Repo, commit: &CommitRef) -> Result<Commit> {
-    let mut git = as_creators_of(commit, repo.git::<&str>([]))?.args(["commit-tree", "-S"]);
+fn rebuild(repo: &Repo, commit: &CommitRef, key_option: &str) -> Result<Commit> {
+    let mut git = as_creators_of(commit, repo.git::<&str>([]))?.args(["commit-tree", key_option]);
     for parent in commit.parents() {
         git = git.arg("-p").arg(parent.to_string());
     }
@@ -39,7 +40,12 @@ fn rebuild(repo: &Repo, commit: &CommitRef) -> Result<Commit> {
 
 /// Only `git commit --amend` keeps a header such as `mergetag`, and git refuses it during a merge.
 /// So it runs in a scratch repository that borrows this one's objects and signing settings.
-fn amend_elsewhere(repo: &Repo, unsigned: &Commit, commit: &CommitRef) -> Result<Commit> {
+fn amend_elsewhere(
+    repo: &Repo,
+    unsigned: &Commit,
+    commit: &CommitRef,
+    key_option: &str,
+) -> Result<Commit> {
     let id = unsigned.write(repo)?.to_string();
     let settings =
         repo.git(["config", "--null", "--get-regexp", r"^(gpg|user)\."]).output()?.stdout;
@@ -63,7 +69,7 @@ fn amend_elsewhere(repo: &Repo, unsigned: &Commit, commit: &CommitRef) -> Result
     git().args(["update-ref", "--no-deref", "HEAD", &id]).run()?;
     git().args(["read-tree", "HEAD"]).run()?;
     as_creators_of(commit, git())?
-        .args(["commit", "--amend", "-S", "--quiet", "--no-edit", "--no-verify"])
+        .args(["commit", "--amend", key_option, "--quiet", "--no-edit", "--no-verify"])
         .args(["--cleanup=verbatim", "--allow-empty", "--allow-empty-message"])
         .run()?;
     Ok(Commit(git().args(["cat-file", "commit", "HEAD"]).run()?))
