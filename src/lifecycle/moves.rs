@@ -37,12 +37,18 @@ impl Move {
     }
 }
 
-/// The moves, and then the changes that were planned on their result, as one move for each path.
-pub fn extended(mut moves: Vec<Move>, changes: &[Change]) -> Vec<Move> {
-    for Change { path, old, new, .. } in changes {
-        match moves.iter_mut().find(|step| step.path == **path) {
-            Some(step) => step.to = Id(*new),
-            None => moves.push(Move { path: path.to_vec(), from: old.map(Id), to: Id(*new) }),
+impl From<&Change> for Move {
+    fn from(change: &Change) -> Self {
+        Self { path: change.path.to_vec(), from: change.old.map(Id), to: Id(change.new) }
+    }
+}
+
+/// The moves, and then those that start from their result, as one move for each path.
+pub fn extended(mut moves: Vec<Move>, later: impl IntoIterator<Item = Move>) -> Vec<Move> {
+    for next in later {
+        match moves.iter_mut().find(|step| step.path == next.path) {
+            Some(step) => step.to = next.to,
+            None => moves.push(next),
         }
     }
     moves.retain(|step| step.from != Some(step.to));

@@ -72,15 +72,16 @@ fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Option<Staged>>
     let earlier = Memo::read(repo).staged.filter(|staged| staged.head == head);
     let mut earlier = earlier.map(|staged| staged.moves).unwrap_or_default();
     earlier.retain(|step| step.ends_in(&project.snapshot));
-    let moves = moves::extended(earlier, &plan.changes);
+    let planned = plan.changes.iter().map(Move::from).collect_vec();
 
     if env::var_os("PRE_COMMIT").is_none() {
         stage(project, plan, Reach::IndexOnly)?;
     } else {
         // pre-commit and prek fail a hook after which `git diff` differs.
         stage(project, plan, Reach::WorkingTree)?;
-        follow_in_next_index(repo, &moves::extended(Vec::new(), &plan.changes))?;
+        follow_in_next_index(repo, &planned)?;
     }
+    let moves = moves::extended(earlier, planned);
     Ok((!moves.is_empty()).then_some(Staged { head, moves }))
 }
 

@@ -95,3 +95,16 @@ fn an_allowlist_follows_a_rename_through_the_rest_of_a_rebase() {
         git commit -qm rename; commit_file after; begin");
     clone.makes(2, "git rebase main; git grep -q test_moved.py HEAD -- '*.yaml'");
 }
+
+#[test]
+fn an_allowlist_keeps_a_rename_through_later_edits_of_its_own() {
+    let clone = WiredClone::new();
+    clone.sh(r#"echo 'isolation:' >>.trueup.yml; folder=tests/architectural/global_state_allowlist
+        echo "$folder/* merge=trueup-allowlist" >>.gitattributes; mkdir -p $folder
+        shard() { printf '%b' "shard: S1\nowns:\n$1rows: []\n$2" >$folder/S1.yaml; git add -A; }
+        shard '  - tests/unit/test_main1.py\n'; git commit -qm gate; git switch -qc rename
+        git mv tests/unit/test_base.py tests/unit/test_moved.py; git commit -qm rename
+        shard '  - tests/unit/test_main1.py\n' '# Remark\n'; git commit -qm remark; git switch -q main
+        shard '  - tests/unit/test_base.py\n  - tests/unit/test_main1.py\n'; git commit -qm own; begin"#);
+    clone.makes(2, "git rebase main rename; git grep -q --all-match -e test_moved.py -e Remark HEAD -- '*.yaml'");
+}

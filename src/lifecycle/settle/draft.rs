@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 
 use super::chain::Chain;
 use super::protection::{Protection, Reason};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
+use crate::lifecycle::memo::Id;
 use crate::lifecycle::moves::{self, Move};
+use crate::merge::Driver;
 use crate::repo::{Entry, Mode, ObjectId, Repo};
 
 #[derive(Default)]
@@ -66,12 +68,11 @@ fn moves_to_truth(
         return Ok(Default::default());
     }
     let mut project = Project::from_commit(repo, commit)?;
-    // A file that the commit did not touch starts from its parent's new version, as in a rebase.
     let mut moves = Vec::new();
     for step in inherited.iter().copied().flatten() {
-        if project.config.is_derived(&step.path) && step.starts_in(&project.snapshot) {
+        if let Some(step) = carried_into(&project, step)? {
             project.snapshot.set(Entry::new(&step.path, step.to.0, Mode::File));
-            moves.push(step.clone());
+            moves = moves::extended(moves, [step]);
         }
     }
     let mut plan = planner.plan(&mut project)?;
@@ -80,5 +81,25 @@ fn moves_to_truth(
             "a gate fault keeps the isolation allowlist from shrinking; run `trueup check isolation`"
         ));
     }
-    Ok((moves::extended(moves, &plan.changes), plan.failures))
+    Ok((moves::extended(moves, plan.changes.iter().map(Move::from)), plan.failures))
+}
+
+/// A parent's move as it applies to its child, just as a rebase onto the new parent would have it.
+fn carried_into(project: &Project, step: &Move) -> Result<Option<Move>> {
+    let Project { repo, snapshot, config, .. } = project;
+    if step.starts_in(snapshot) {
+        return Ok(config.is_derived(&step.path).then(|| step.clone()));
+    }
+    // Other files are made anew, but an allowlist is edited, and would forget a rename.
+    let is_allowlist = config.isolation.as_ref().is_some_and(|it| it.allowlist.holds(&step.path));
+    let own = snapshot.get(&step.path).filter(|entry| is_allowlist && entry.is_file());
+    let (Some(own), Some(from)) = (own, step.from) else { return Ok(None) };
+    let driver = Driver::named("allowlist").context("the allowlist driver is missing")?;
+    let (base, ours, theirs) = (repo.blob(from.0)?, repo.blob(own.id)?, repo.blob(step.to.0)?);
+    // In a conflict, what the commit's author wrote stands.
+    let Ok(outcome) = driver.merge(&base, &ours, &theirs, &Default::default()) else {
+        return Ok(None);
+    };
+    let to = Id(repo.plan_blob(outcome.merged)?);
+    Ok(Some(Move { path: step.path.clone(), from: Some(Id(own.id)), to }))
 }
