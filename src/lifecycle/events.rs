@@ -8,7 +8,7 @@ use super::ledger::Ledger;
 use super::memo::{Id, LastPick, Memo, Settled, Stamp};
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Scope};
-use super::{Hook, last_patch, resolution, staging, state};
+use super::{Hook, aside, last_patch, resolution, staging, state};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
@@ -18,7 +18,7 @@ pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
         Hook::PostMerge if !made_merge_commit(repo)? => Ok(()),
         Hook::PostMerge | Hook::PostApplypatch => after_new_commit(repo, &moment(), None),
         Hook::PostRewrite => post_rewrite(repo, &moment(), arguments),
-        Hook::PrepareCommitMsg => carry_past_last_pick(repo, &moment()),
+        Hook::PrepareCommitMsg => prepare_commit_msg(repo, &moment(), arguments),
         Hook::PostIndexChange => resolution::post_index_change(repo, arguments),
         Hook::PreCommit => Ok(()),
     }
@@ -109,9 +109,17 @@ fn settle_ledger(
     Ok(())
 }
 
+fn prepare_commit_msg(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
+    aside::mark(repo, moment, arguments.get(1).map(String::as_str))?;
+    carry_past_last_pick(repo, moment)
+}
+
 /// When `git commit` makes the last pick of a range, it removes the ledger before post-commit.
 fn carry_past_last_pick(repo: &Repo, moment: &Moment) -> Result<()> {
-    if !moment.sequences.contains(&Sequence::Picks { is_last: true, awaits_commit: true }) {
+    if !matches!(
+        moment.sequences[..],
+        [.., Sequence::Picks { is_last: true, awaits_commit: true, .. }]
+    ) {
         return Ok(());
     }
     let last_pick = LastPick {

@@ -5,6 +5,7 @@
 //! that the running operation makes (`ledger`) and, where git allows it (`safe_point`), replace
 //! the stale ones (`settle`).
 
+mod aside;
 mod events;
 mod hooks;
 mod last_patch;

@@ -12,7 +12,9 @@ use crate::repo::{Reach, Repo};
 use crate::report;
 
 pub fn post_index_change(repo: &Repo, arguments: &[String]) -> Result<()> {
-    let moment = state::observe(repo, Hook::PostIndexChange);
+    let mut moment = state::observe(repo, Hook::PostIndexChange);
+    // A range with nothing to resolve may be a forgotten one, and must not hide `git am`.
+    moment.sequences.retain(|it| !matches!(it, Sequence::Picks { awaits_commit: false, .. }));
     let Some(sequence) = moment.sequences.last() else { return Ok(()) };
     let is_patch = matches!(sequence, Sequence::Patches { .. });
     if moment.verdict() != Verdict::Now || !(is_patch || moment.is_picking()) || !is_free(repo) {

@@ -7,11 +7,14 @@ use bstr::ByteSlice;
 
 use super::Hook;
 use super::safe_point::{Moment, Sequence, Step};
-use crate::repo::Repo;
+use crate::repo::{ObjectId, Repo};
 
 pub const REBASE: &str = "rebase-merge";
 pub const PATCHES: &str = "rebase-apply";
 pub const PICKS: &str = "sequencer";
+/// In [`PICKS`], while the latest commit is none of the range's. It names the item at which the
+/// range stood, so that it means nothing once the range has gone on.
+pub const ASIDE_MARK: &str = "trueup-aside";
 
 /// The state folders of the operations under way, outermost first.
 pub fn folders(repo: &Repo) -> impl Iterator<Item = PathBuf> {
@@ -59,9 +62,21 @@ fn picks(repo: &Repo, folder: &Path, hook: Hook) -> Option<Sequence> {
         Hook::PrepareCommitMsg | Hook::PostIndexChange => is_last,
         _ => hook == Hook::PreCommit,
     };
-    let awaits_commit =
-        matters && ["CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|it| repo.resolve(it).is_ok());
-    Some(Sequence::Picks { is_last, awaits_commit })
+    let awaits_commit = matters && pending_pick(repo).is_some();
+    let is_aside = fs::read(folder.join(ASIDE_MARK)).is_ok_and(|it| Some(it) == current_item(repo));
+    Some(Sequence::Picks { is_last, awaits_commit, is_aside })
+}
+
+/// The commit whose pick or revert is applied, and not committed yet.
+pub fn pending_pick(repo: &Repo) -> Option<ObjectId> {
+    ["CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().find_map(|name| repo.resolve(name).ok())
+}
+
+/// The abbreviated id of the commit that a range has come to.
+pub fn current_item(repo: &Repo) -> Option<Vec<u8>> {
+    let todo = fs::read(repo.git_dir().join(PICKS).join("todo")).ok()?;
+    let id = todo.lines().next()?.fields().nth(1)?;
+    id.iter().all(u8::is_ascii_hexdigit).then(|| id.to_vec())
 }
 
 /// The first word of each line that is not a comment, whatever `core.commentChar` is.

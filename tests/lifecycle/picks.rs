@@ -28,6 +28,16 @@ scenarios! {
         stops git cherry-pick main..early; git reset -q --hard; commit_test next; git cherry-pick --quit";
     a_forgotten_range_does_not_stop_a_rebase, 3: "
         stops git cherry-pick main..early; git reset -q --hard; git rebase main topic; git cherry-pick --quit";
+    a_forgotten_range_does_not_stop_settling, 4: "
+        stops git cherry-pick main..early; git reset -q --hard; git cherry-pick other; is_true HEAD
+        add_test new; git commit -nm new; is_true HEAD; git revert --no-edit HEAD~; is_true HEAD
+        git format-patch --stdout -1 topic~2 | git am -3; git cherry-pick --quit";
+    a_range_goes_on_after_other_commits, 4: "
+        stops git cherry-pick early~ topic~2 topic~; git reset -q --hard; git cherry-pick other
+        stops git cherry-pick late; set_title both; git cherry-pick --continue
+        subjects_are HEAD~4.. 'other1 late2 topic1 topic2'";
+    revert_range_with_short_ids, 3: "
+        git switch -q topic; git revert --reference --no-edit HEAD~2 HEAD~ HEAD";
     revert, 1: "git switch -q topic; git revert --no-edit HEAD~2";
     revert_range, 2: "git switch -q topic; git revert --edit HEAD~2 HEAD";
     revert_a_merge, 1: "git merge topic; commit_test later; begin; git revert --no-edit -m 1 HEAD~";
