@@ -115,6 +115,15 @@ impl<'a> Context<'a> {
         *self.hooks_are_live
     }
 
+    /// False only if the configuration surely lacks `word`, whether it parses or not.
+    pub(crate) fn config_may_mention(&self, word: &str) -> bool {
+        self.config
+            .as_deref()
+            .ok()
+            .and_then(|bytes| str::from_utf8(bytes).ok())
+            .is_none_or(|text| text.contains(word))
+    }
+
     /// The sections of the configuration that `T` names. Reading no more than that keeps a driver
     /// small, and indifferent to faults in the other sections.
     pub(crate) fn config<T: DeserializeOwned + Default>(&self) -> anyhow::Result<T> {

@@ -51,13 +51,13 @@ pub fn chunks<T: Hash + Eq>(sides: Sides<&[T]>) -> Vec<Chunk> {
     chunks
 }
 
-/// The merge of three texts by line, if it is clean.
-pub fn merge_lines(texts: Sides<&str>) -> Option<String> {
-    // Split at the line ends, so that adding a line after the last does not change the last.
-    let lines = texts.map(|text| text.split('\n').collect::<Vec<_>>());
+/// The merge of three texts by the parts that `separator` divides them into, if it is clean.
+pub fn merge_parts(texts: Sides<&str>, separator: &str) -> Option<String> {
+    // Without their separators, adding a part after the last does not change the last.
+    let parts = texts.map(|text| text.split(separator).collect::<Vec<_>>());
     let mut merged: Vec<&str> = Vec::new();
-    for Chunk { ranges, winner } in chunks(lines.as_ref().map(Vec::as_slice)) {
-        merged.extend(&lines[winner?][ranges[winner?].clone()]);
+    for Chunk { ranges, winner } in chunks(parts.as_ref().map(Vec::as_slice)) {
+        merged.extend(&parts[winner?][ranges[winner?].clone()]);
     }
-    Some(merged.join("\n"))
+    Some(merged.join(separator))
 }

@@ -67,15 +67,31 @@ pub fn field_of<'t>(item: &'t Node<'t>, field: &str) -> Option<&'t str> {
 /// The name of an item in a list that has no identity field. It need not be unique.
 pub fn own_name<'t>(item: &'t Node<'t>) -> Name<'t> {
     if let Some(text) = item.as_str() {
-        // `requests>=2` and `DEBUG=1` are about `requests` and `DEBUG`.
-        let (subject, _) = text.split_once(['=', '<', '>', '~', '!'])?;
-        let subject = subject.trim_end();
-        return (!subject.is_empty() && !subject.contains(' ')).then_some(subject.into());
+        return subject(text).map(Cow::Borrowed);
     }
-    field_of(item, identity_fields(item).next()?).map(Cow::Borrowed)
+    resource_name(item).or_else(|| field_of(item, identity_fields(item).next()?).map(Cow::Borrowed))
 }
 
-/// Whether two records have the same identity, if they have an identity field in common.
+/// `requests>=2` and `DEBUG=1` are about `requests` and `DEBUG`. An option, a URL or a sentence is
+/// about nothing but itself.
+fn subject(text: &str) -> Option<&str> {
+    let (subject, _) = text.split_once(['=', '<', '>'])?;
+    let subject = subject.trim_end_matches(['~', '!']).trim_end();
+    let is_name = subject.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        && subject.chars().all(|c| c.is_alphanumeric() || "_-.[],".contains(c));
+    is_name.then_some(subject)
+}
+
+/// `Service:web` for a Kubernetes object, or `Service:shop:web` with a namespace.
+fn resource_name<'t>(item: &'t Node<'t>) -> Name<'t> {
+    let (kind, metadata) = (field_of(item, "kind")?, item.get("metadata")?);
+    let parts = [Some(kind), field_of(metadata, "namespace"), Some(field_of(metadata, "name")?)];
+    Some(parts.into_iter().flatten().join(":").into())
+}
+
+/// Whether two records have the same identity, if both have one of the same kind.
 pub fn are_namesakes(a: &Node, b: &Node) -> Option<bool> {
-    identity_fields(a).find_map(|field| Some(field_of(b, field)? == field_of(a, field)?))
+    let by_field = |field| Some(field_of(b, field)? == field_of(a, field)?);
+    let as_resources = resource_name(a).zip(resource_name(b)).map(|(a, b)| a == b);
+    as_resources.or_else(|| identity_fields(a).find_map(by_field))
 }

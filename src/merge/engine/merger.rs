@@ -3,8 +3,9 @@
 use std::mem::discriminant;
 
 use super::decimal::add_changes;
-use super::diff3::merge_lines;
+use super::diff3::merge_parts;
 use super::matching::{self, Slot};
+use super::source::layout_model;
 use super::{
     Conflict, Contest, KEY_SEPARATOR, Merge, Merged, Node, Resolution, Rule, Rules, SetAside, Side,
     Sides, Value, Versions,
@@ -98,19 +99,33 @@ impl<'t> Merger<'_, 't> {
     }
 
     fn merge_inside(&mut self, versions: Versions<'t>) -> Option<Resolution<'t>> {
-        let (ours, theirs) = (versions.ours?, versions.theirs?);
+        let ours = versions.theirs.and(versions.ours)?;
         let kind = discriminant(&ours.value);
         if versions.into_iter().flatten().any(|node| discriminant(&node.value) != kind) {
             return None;
         }
         if ours.is_map() || ours.is_list() {
-            let mixable = !self.follows_text || ours.source.style == theirs.source.style;
+            let mixable = !self.follows_text || layout_model(versions).is_some();
             return mixable.then(|| self.merge_children(versions))?.map(Resolution::Children);
         }
-        let texts = versions.try_map(|node| node.and_then(Node::as_str).ok_or(())).ok()?;
-        let by_line = texts.choose().is_none() && texts.into_iter().all(|t| t.contains('\n'));
-        let text = by_line.then(|| merge_lines(texts))??;
+        let text = self.merge_strings(versions.try_map(|node| node.ok_or(())).ok()?)?;
         Some(Resolution::Computed(Box::new(Value::String(text.into()))))
+    }
+
+    fn merge_strings(&self, nodes: Sides<&Node>) -> Option<String> {
+        let by_line = |texts: Sides<&str>| {
+            texts.into_iter().all(|text| text.contains('\n')).then(|| merge_parts(texts, "\n"))?
+        };
+        let texts = nodes.try_map(|node| node.as_str().ok_or(())).ok()?;
+        if texts.choose().is_some() {
+            return None;
+        }
+        // The lines of a folded string are lines only in the file. In its value they are words.
+        let unfolded = || {
+            by_line(nodes.map(|node| node.source.body())).filter(|_| self.follows_text)?;
+            merge_parts(texts, " ")
+        };
+        by_line(texts).or_else(unfolded)
     }
 
     fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {

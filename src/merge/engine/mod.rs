@@ -24,5 +24,5 @@ pub use merger::{merge, merge_members, merge_text};
 pub use repeats::{repeated_identities, repeated_items};
 pub use rules::{Contest, Rule, Rules};
 pub use sides::{Side, Sides};
-pub use source::{Source, Style};
+pub use source::{Source, Style, layout_model};
 pub use tree::{KEY_SEPARATOR, Node, Value, Versions};

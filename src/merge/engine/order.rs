@@ -13,12 +13,12 @@ use super::{KEY_SEPARATOR, Node, Side, Sides, Style};
 const COLLATIONS: [fn(&str, &str) -> Ordering; 2] = [str::cmp, |a, b| {
     a.bytes().map(|c| c.to_ascii_lowercase()).cmp(b.bytes().map(|c| c.to_ascii_lowercase()))
 }];
-/// A shorter list is too often sorted by chance, and its order may mean something.
-const SHORTEST_SORTED_LIST: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
-    /// A matter of taste: a mapping, a set.
+    /// Sorted if both sides are: a mapping, the packages of a lock file.
+    ByName,
+    /// A matter of taste: a set, a list with a declared key.
     Free,
     /// Part of the data: two different rearrangements conflict.
     Meaningful,
@@ -35,8 +35,8 @@ pub fn arrange(slots: Vec<Slot>, order: Order) -> Option<Vec<Slot>> {
         None => (Side::Ours, &moves(&shared, Side::Theirs) - &moves(&shared, Side::Ours)),
     };
     let mut arranged = weave(&slots, &sequences, leader, &moved);
-    if arranged != sequences[leader] {
-        keep_sorted(&mut arranged, &slots, &sequences, order);
+    if order == Order::ByName && arranged != sequences[leader] {
+        keep_sorted(&mut arranged, &slots, &sequences);
     }
     let mut slots = slots.into_iter().map(Some).collect_vec();
     Some(arranged.into_iter().filter_map(|index| slots[index].take()).collect())
@@ -115,16 +115,10 @@ fn followers(
     followers
 }
 
-fn keep_sorted(
-    arranged: &mut [usize],
-    slots: &[Slot],
-    sequences: &Sides<Vec<usize>>,
-    order: Order,
-) {
+fn keep_sorted(arranged: &mut [usize], slots: &[Slot], sequences: &Sides<Vec<usize>>) {
     let branches = [&sequences.ours, &sequences.theirs];
-    let is_short = branches.iter().all(|branch| branch.len() < SHORTEST_SORTED_LIST);
     let is_unfit = |&index: &usize| label(&slots[index]).is_none() || slots[index].contested;
-    if (order == Order::Meaningful && is_short) || arranged.iter().any(is_unfit) {
+    if arranged.iter().any(is_unfit) {
         return;
     }
     // TOML's tables are sorted among themselves, since they must follow the plain keys.

@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use super::{Node, Side, Versions};
+
 /// How a value is written. Children can be mixed only between collections of one style.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -29,6 +31,20 @@ pub enum Style {
     Section,
     /// A YAML stream of several documents.
     Documents,
+}
+
+/// The side in whose style the children of both can be written, if there is one.
+pub fn layout_model(versions: Versions) -> Option<Side> {
+    let (ours, theirs) = (versions.ours?, versions.theirs?);
+    // YAML has no way to write an empty block, so `[]` is no choice of style.
+    let stands_for_block = |empty: &Node, block: &Node| {
+        empty.children().is_empty() && block.source.style == Style::Indented
+    };
+    if ours.source.style == theirs.source.style || stands_for_block(theirs, ours) {
+        Some(Side::Ours)
+    } else {
+        stands_for_block(ours, theirs).then_some(Side::Theirs)
+    }
 }
 
 /// Empty for a node that a program made.

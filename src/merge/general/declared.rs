@@ -3,28 +3,28 @@
 use std::cmp::Reverse;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::Policy;
 use crate::config::merge::{DeclaredRule, DetailedRule, FileRules, NamedRule, Pointer};
+use crate::glob::Globs;
 use crate::merge::Context;
-use crate::merge::engine::{Node, Rule, Rules, Side, Value, Versions};
+use crate::merge::engine::{Node, Rule, Rules, Side, Style, Value, Versions};
 
 /// The most specific pointer comes first, since the first rule that settles a value holds.
 pub struct Declared(Vec<(Pointer, DeclaredRule)>);
 
 impl Declared {
     pub fn load(context: &Context) -> anyhow::Result<Self> {
-        #[derive(Default, Deserialize)]
-        struct Config {
-            merge: Option<Vec<FileRules>>,
-        }
-
         // While the configuration itself is in conflict, it cannot be read.
         if context.path == crate::config::FILE {
             return Ok(Self(Vec::new()));
         }
-        let files = context.config::<Config>()?.merge.into_iter().flatten();
-        let matching = files.filter(|file| file.paths.is_match(&context.path));
+        let files = match section::<FileRules>(context) {
+            Err(_) if !may_declare_rules(context) => Vec::new(),
+            files => files?,
+        };
+        let matching = files.into_iter().filter(|file| file.paths.is_match(&context.path));
         let mut rules: Vec<_> = matching.flat_map(|file| file.rules).collect();
         rules.sort_by_key(|(pointer, _)| {
             let steps = || pointer.as_str().split('/');
@@ -34,12 +34,48 @@ impl Declared {
     }
 }
 
+fn section<T: DeserializeOwned>(context: &Context) -> anyhow::Result<Vec<T>> {
+    #[derive(Deserialize)]
+    struct Config<T> {
+        merge: Option<Vec<T>>,
+    }
+
+    Ok(context.config::<Option<Config<T>>>()?.and_then(|config| config.merge).unwrap_or_default())
+}
+
+/// Whether a configuration that cannot be read might hold a rule for this file.
+fn may_declare_rules(context: &Context) -> bool {
+    #[derive(Deserialize)]
+    struct Scope {
+        paths: Globs,
+    }
+
+    match section::<Scope>(context) {
+        Ok(scopes) => scopes.iter().any(|scope| scope.paths.is_match(&context.path)),
+        Err(_) => context.config_may_mention("merge"),
+    }
+}
+
 impl Policy for Declared {
-    fn rules(&self, _: Versions) -> Rules<'_> {
-        self.0.iter().fold(Rules::new(), |rules, (pointer, rule)| match rule {
-            DeclaredRule::Named(name) => named(rules, pointer.as_str(), *name),
-            DeclaredRule::Detailed(details) => detailed(rules, pointer.as_str(), details),
-        })
+    fn rules(&self, data: Versions) -> Rules<'_> {
+        let has_records = data.ours.is_some_and(|root| {
+            root.is_list() && matches!(root.source.style, Style::Documents | Style::Lines)
+        });
+        let mut rules = Rules::new();
+        for (pointer, rule) in &self.0 {
+            let pointer = pointer.as_str();
+            // A rule for a document must not lapse when the file gains a second one.
+            let in_each = has_records && !pointer.is_empty() && !pointer.starts_with("/*");
+            for pointer in
+                [pointer.into()].into_iter().chain(in_each.then(|| format!("/*{pointer}")))
+            {
+                rules = match rule {
+                    DeclaredRule::Named(name) => named(rules, &pointer, *name),
+                    DeclaredRule::Detailed(details) => detailed(rules, &pointer, details),
+                };
+            }
+        }
+        rules
     }
 }
 

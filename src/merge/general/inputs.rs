@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-use crate::merge::engine::{Side, Sides, Style, Versions};
+use crate::merge::engine::{Side, Sides, Source, Style, Versions};
 use crate::merge::formats::{Document, Format, ReadError, yaml};
 
 /// Below this size, starting a thread costs more than it saves.
@@ -62,6 +62,19 @@ impl<'a> Inputs<'a> {
 
     pub fn data(&self) -> Versions<'_> {
         self.documents.as_ref().map(|document| document.as_ref().map(Document::data))
+    }
+
+    /// If both sides added the file, a header that they share counts as the base's.
+    pub fn remarks(&self) -> Sides<&[&'a str]> {
+        let mut remarks =
+            self.documents.as_ref().map(|side| side.as_ref().map_or(&[][..], |side| &side.remarks));
+        if self.documents.base.is_none() {
+            let Sides { ours, theirs, .. } = self.texts;
+            let shared = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
+            let is_shared = |remark: &&str| Source::range_in(ours, remark).end < shared;
+            remarks.base = &remarks.ours[..remarks.ours.partition_point(is_shared)];
+        }
+        remarks
     }
 
     /// Ours and theirs.

@@ -31,11 +31,8 @@ pub struct Job<'j> {
 
 impl<'j> Job<'j> {
     pub fn new(inputs: &'j Inputs<'j>, policy: &'j dyn Policy) -> Self {
-        let remarks = inputs
-            .documents
-            .as_ref()
-            .map(|side| side.as_ref().map_or(&[][..], |side| &side.remarks));
-        Self { inputs, policy, rules: policy.rules(inputs.data()), remarks: Remarks::new(remarks) }
+        let remarks = Remarks::new(inputs.remarks());
+        Self { inputs, policy, rules: policy.rules(inputs.data()), remarks }
     }
 
     pub fn run(&self, by_line: Option<&[u8]>) -> Ending {

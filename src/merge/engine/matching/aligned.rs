@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
-use super::edits::are_alike;
-use super::{Lists, Slot};
+use itertools::Itertools;
+
+use super::likeness::are_alike;
+use super::{Lists, Slot, is_option};
 use crate::merge::engine::{Chunk, Side, Sides, chunks};
 
 pub fn slots(lists: Lists) -> Vec<Slot> {
     let mut slots = Vec::new();
+    let has_distinct_words = lists
+        .into_iter()
+        .all(|items| items.iter().all(|i| i.as_str().is_some()) && items.iter().all_unique());
     for Chunk { ranges, winner } in chunks(lists) {
         let lengths = ranges.as_ref().map(Range::len);
         let in_step = lengths.ours == lengths.base && lengths.theirs == lengths.base;
@@ -18,6 +23,10 @@ pub fn slots(lists: Lists) -> Vec<Slot> {
                 slots.extend(rows(&[winner]));
             }
             Some(_) if !in_step => slots.extend(rows(&[Side::Ours, Side::Theirs])),
+            None if has_distinct_words && are_separate_arguments(lists, &ranges) => {
+                slots.extend(rows(&[Side::Ours]));
+                slots.extend(rows(&[Side::Theirs]));
+            }
             _ => {
                 let mut rows = rows(&[Side::Base, Side::Ours, Side::Theirs]);
                 if winner.is_none() && !(in_step && rows.iter().all(is_edited_in_place)) {
@@ -30,6 +39,15 @@ pub fn slots(lists: Lists) -> Vec<Slot> {
         }
     }
     slots
+}
+
+/// Whether both sides inserted into a command line, and theirs can follow ours and mean the same.
+fn are_separate_arguments(lists: Lists, ranges: &Sides<Range<usize>>) -> bool {
+    let Sides { base, ours, theirs } = lists.zip(ranges.clone()).map(|(all, range)| &all[range]);
+    let before = lists.ours[..ranges.ours.start].last();
+    base.is_empty()
+        && ours.iter().chain(theirs).all_unique()
+        && (theirs.first().is_some_and(is_option) || !before.into_iter().chain(ours).any(is_option))
 }
 
 /// Pairs the first items of the ranges of `sides`, then the second, and so on.

@@ -2,6 +2,9 @@
 
 mod aligned;
 mod edits;
+mod gaps;
+mod likeness;
+mod replacements;
 
 use std::borrow::Cow;
 
@@ -9,9 +12,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::{Name, declared_name, field_of, identity_field, own_name, repeats_ids};
-
 use super::order::{self, Order};
-use super::{Node, Rule, Side, Sides, Versions};
+use super::{Node, Rule, Side, Sides, Style, Versions};
 
 type Lists<'t> = Sides<&'t [Node<'t>]>;
 
@@ -45,6 +47,10 @@ impl<'t> Slot<'t> {
         self.versions[side].is_some()
     }
 
+    fn is_agreed(&self) -> bool {
+        self.is_on(Side::Ours) && self.is_on(Side::Theirs)
+    }
+
     pub fn is_everywhere(&self) -> bool {
         self.versions.into_iter().all(|version| version.is_some())
     }
@@ -59,10 +65,11 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
     let lists = parents.map(|parent| parent.map_or(&[][..], Node::children));
     let declared = rules.iter().find(|rule| rule.identifies_items());
     let (mut slots, order) = if parents.ours?.is_map() {
-        (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::Free)
+        (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::ByName)
     } else if let Some(rule) = declared {
-        (by_unique_name(lists, |item| declared_name(rule, item)), Order::Free)
-    } else if let Some(slots) = by_suggested_identity(lists) {
+        let order = if matches!(rule, Rule::Identity(_)) { Order::ByName } else { Order::Free };
+        (by_unique_name(lists, |item| declared_name(rule, item)), order)
+    } else if let Some(slots) = by_suggested_identity(lists, parents.ours?.source.style) {
         (slots, Order::Meaningful)
     } else {
         return Some(aligned::slots(lists));
@@ -75,10 +82,10 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
 }
 
 /// Matches the items of a list that no rule describes. `None` if only their places tell them apart.
-fn by_suggested_identity(lists: Lists) -> Option<Vec<Slot>> {
+fn by_suggested_identity(lists: Lists, style: Style) -> Option<Vec<Slot>> {
     if let Some(field) = identity_field(&[lists.base, lists.ours, lists.theirs]) {
         let mut slots = by_name(lists, |item| field_of(item, field).map(Cow::Borrowed));
-        edits::contest_replacements(&mut slots, |_| true);
+        replacements::contest(&mut slots);
         return Some(slots);
     }
     // Ids that every side repeats are references, as in a log. On one side only, they are damage.
@@ -89,19 +96,27 @@ fn by_suggested_identity(lists: Lists) -> Option<Vec<Slot>> {
     }
     let mut slots = by_unique_name(lists, |item| own_name(item).filter(|_| !ids_are_references));
     edits::pair_edited_items(&mut slots);
-    let is_named_text =
-        |slot: &Slot| slot.identity.is_some() && !slot.node().is_some_and(Node::is_map);
-    edits::contest_replacements(&mut slots, |slot| !is_named_text(slot));
+    // A record that both sides rewrote alike needs its base, since a counter in it adds up.
+    let is_agreed_record = |slot: &Slot| slot.is_agreed() && slot.node().is_some_and(Node::is_map);
+    edits::pair_by_place(&mut slots, |new| style == Style::Documents || is_agreed_record(new));
+    replacements::contest(&mut slots);
     Some(slots)
 }
 
 /// Whether items get their meaning from their place: numbers, repeats, a command line.
 fn is_positional(items: &[Node]) -> bool {
-    let is_option = |item: &Node| item.as_str().is_some_and(|text| text.starts_with('-'));
-    let takes_value = |item: &Node| is_option(item) && own_name(item).is_none();
     let mut seen = FxHashSet::default();
     items.iter().any(|item| !(item.is_map() || item.as_str().is_some()) || !seen.insert(item))
         || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
+}
+
+fn is_option(item: &Node) -> bool {
+    item.as_str().is_some_and(|text| text.starts_with('-'))
+}
+
+/// Whether the next item of a command line may belong to this one.
+fn takes_value(item: &Node) -> bool {
+    is_option(item) && item.as_str().is_some_and(|text| !text.contains('='))
 }
 
 /// Like [`by_name`], but a name that some side repeats identifies nothing.

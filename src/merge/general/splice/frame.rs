@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::merge::engine::{Node, Side, Sides, Source, Style, Versions};
+use crate::merge::engine::{Node, Side, Sides, Source, Style, Versions, layout_model};
 use crate::merge::formats::layout;
 
 #[derive(Default)]
@@ -73,7 +73,9 @@ impl<'t> Tail<'t> {
 
 impl<'t> Frame<'t> {
     pub fn of(versions: Versions<'t>, files: Sides<&'t str>) -> Self {
-        let style = versions.ours.map_or(Style::Lines, |node| node.source.style);
+        let style = layout_model(versions)
+            .and_then(|side| versions[side])
+            .map_or(Style::Lines, |node| node.source.style);
         let styled = versions.map(|node| node.filter(|node| node.source.style == style));
         // An empty pair of brackets says nothing about layout.
         let shows_layout = |node: &&Node| style != Style::Bracketed || !node.children().is_empty();

@@ -14,7 +14,7 @@ use self::frame::{Frame, Lead, Tail};
 use self::pieces::Texts;
 use super::remarks::Remarks;
 use crate::merge::engine::{
-    Merged, Node, Resolution, Side, Sides, Style, Value, Versions, pointer,
+    Merged, Node, Resolution, Side, Sides, Style, Value, Versions, layout_model, pointer,
 };
 
 pub struct Spliced {
@@ -99,7 +99,10 @@ impl<'s> Splicer<'s> {
             Resolution::Conflict if !is_conflict_within(versions, frame) => {
                 self.whole_conflict(versions, frame, place);
             }
-            _ => self.around(versions, Side::Ours, frame, place, |this| this.value(merged, frame)),
+            _ => {
+                let model = layout_model(versions).unwrap_or(Side::Ours);
+                self.around(versions, model, frame, place, |this| this.value(merged, frame));
+            }
         }
     }
 

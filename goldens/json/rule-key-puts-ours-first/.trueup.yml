@@ -1,0 +1,3 @@
+merge:
+  - paths: [data.json]
+    rules: {/: {key: [k]}}

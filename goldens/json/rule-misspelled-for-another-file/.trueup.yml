@@ -1,0 +1,3 @@
+merge:
+  - paths: [other.json]
+    rules: {/a: countr}
