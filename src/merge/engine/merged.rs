@@ -11,6 +11,8 @@ pub struct Merge<'t> {
     pub root: Merged<'t>,
     pub conflicts: Vec<Conflict<'t>>,
     pub set_aside: Vec<SetAside<'t>>,
+    /// Whether a rule describes some collection that both sides changed.
+    pub is_ruled: bool,
 }
 
 /// One entry: its versions, and what became of them.

@@ -35,11 +35,17 @@ fn run<'t>(
     follows_text: bool,
     start: impl FnOnce(&mut Merger<'_, 't>) -> Resolution<'t>,
 ) -> Merge<'t> {
-    let mut merger =
-        Merger { rules, follows_text, path: vec![], conflicts: vec![], set_aside: vec![] };
+    let mut merger = Merger {
+        rules,
+        follows_text,
+        path: vec![],
+        conflicts: vec![],
+        set_aside: vec![],
+        is_ruled: false,
+    };
     let resolution = start(&mut merger);
-    let Merger { conflicts, set_aside, .. } = merger;
-    Merge { root: Merged { versions, resolution }, conflicts, set_aside }
+    let Merger { conflicts, set_aside, is_ruled, .. } = merger;
+    Merge { root: Merged { versions, resolution }, conflicts, set_aside, is_ruled }
 }
 
 struct Merger<'m, 't> {
@@ -48,6 +54,7 @@ struct Merger<'m, 't> {
     path: Vec<String>,
     conflicts: Vec<Conflict<'t>>,
     set_aside: Vec<SetAside<'t>>,
+    is_ruled: bool,
 }
 
 impl<'t> Merger<'_, 't> {
@@ -130,6 +137,7 @@ impl<'t> Merger<'_, 't> {
 
     fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {
         let rules: Vec<_> = self.rules.matching(&self.path).collect();
+        self.is_ruled |= !rules.is_empty();
         let slots = matching::slots(parents, &rules)?;
         let mut grouped: Vec<(&String, Option<Side>)> = Vec::new();
         for rule in rules {

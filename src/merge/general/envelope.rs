@@ -10,7 +10,7 @@ use crate::merge::engine::Sides;
 use crate::text::BYTE_ORDER_MARK;
 
 pub struct Envelope {
-    has_mark: bool,
+    pub has_mark: bool,
     /// The texts have LF, and the file is to have CRLF.
     converts_endings: bool,
     pub lacks_final_newline: Sides<bool>,
@@ -63,7 +63,10 @@ impl Envelope {
         if self.converts_endings {
             text = text.replace("\n", "\r\n");
         }
-        if self.has_mark && !text.starts_with(b"<<<") {
+        if self.has_mark
+            && !text.starts_with(b"<<<")
+            && !text.starts_with(BYTE_ORDER_MARK.as_bytes())
+        {
             text.splice(..0, BYTE_ORDER_MARK.bytes());
         }
         text

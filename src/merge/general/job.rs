@@ -48,7 +48,10 @@ impl<'j> Job<'j> {
             {
                 return Ending::ByLine(lines(&ruled.set_aside));
             }
-            if !have_same_result(&ruled, &engine::merge(self.inputs.data(), &Rules::new())) {
+            let unruled = || engine::merge(self.inputs.data(), &Rules::new());
+            if (ruled.is_ruled && ruled.conflicts.is_empty())
+                || !have_same_result(&ruled, &unruled())
+            {
                 return self.by_structure();
             }
         }

@@ -6,11 +6,13 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use super::Envelope;
 use super::splice::Spliced;
 use crate::merge::engine::Sides;
 use crate::merge::{Context, markers};
+use crate::text::BYTE_ORDER_MARK;
 
-pub fn mark(writings: Sides<&Spliced>, newline: &str, context: &Context) -> Vec<u8> {
+pub fn mark(writings: Sides<&Spliced>, envelope: &Envelope, context: &Context) -> Vec<u8> {
     let texts = writings.map(|writing| writing.text.as_bytes());
     let count = writings.ours.regions.len();
     let mut marked = Vec::with_capacity(texts.ours.len());
@@ -21,7 +23,18 @@ pub fn mark(writings: Sides<&Spliced>, newline: &str, context: &Context) -> Vec<
         if ours == theirs {
             marked.extend_from_slice(ours);
         } else {
-            markers::write_conflict(marked, [base, ours, theirs], newline, context);
+            // Nothing may precede a marker, so a byte-order mark goes into each side.
+            let needs_mark = envelope.has_mark && marked.is_empty();
+            let sides = [base, ours, theirs].map(|text| {
+                let mark = if needs_mark && !text.is_empty() { BYTE_ORDER_MARK } else { "" };
+                [mark.as_bytes(), text].concat()
+            });
+            markers::write_conflict(
+                marked,
+                sides.each_ref().map(Vec::as_slice),
+                envelope.newline,
+                context,
+            );
         }
         done = resume;
     };

@@ -110,7 +110,7 @@ pub(super) fn merge(
             Ok(Outcome::new(envelope.close(text.into_bytes())).with_notices(notices))
         }
         Ending::Conflicts(writings, reasons) => {
-            let marked = marking::mark(Sides::as_ref(&writings), envelope.newline, context);
+            let marked = marking::mark(Sides::as_ref(&writings), &envelope, context);
             Err(MergeError { reason: reasons.join("\n"), marked: envelope.close_marked(marked) })
         }
         Ending::Refused(reasons) => Err(refuse(reasons.join("\n"), files, context)),

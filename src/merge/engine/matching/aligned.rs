@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::likeness::are_alike;
 use super::{Lists, Slot, is_option};
@@ -38,7 +39,20 @@ pub fn slots(lists: Lists) -> Vec<Slot> {
             }
         }
     }
+    contest_doubled(&mut slots);
     slots
+}
+
+/// A value that both sides inserted, at different places, may be meant once or twice.
+fn contest_doubled(slots: &mut [Slot]) {
+    let lone = |slot: &Slot| !slot.is_on(Side::Base) && !slot.is_agreed();
+    let inserted_by = |side| -> FxHashSet<_> {
+        slots.iter().filter(|slot| lone(slot)).filter_map(|slot| slot.versions[side]).collect()
+    };
+    let by_both = &inserted_by(Side::Ours) & &inserted_by(Side::Theirs);
+    for slot in slots.iter_mut().filter(|slot| lone(slot)) {
+        slot.contested |= slot.node().is_some_and(|node| by_both.contains(node));
+    }
 }
 
 /// Whether both sides inserted into a command line, and theirs can follow ours and mean the same.

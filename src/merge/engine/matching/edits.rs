@@ -3,7 +3,7 @@
 use super::Slot;
 use super::gaps::{Gap, gaps, transfer};
 use super::likeness::{ALIKE, Print};
-use crate::merge::engine::Side;
+use crate::merge::engine::{Node, Side};
 
 /// How far apart, in a run of changed items, the two versions of one are looked for.
 const REACH: usize = 16;
@@ -41,14 +41,17 @@ fn best_likeness(print: &Print, near: usize, candidates: &[Print]) -> Option<usi
     best.filter(|_| highest >= ALIKE)
 }
 
-/// Where a side put in as many items as it took out, pairs the nameless ones that `qualify`.
-pub fn pair_by_place(slots: &mut [Slot], qualify: impl Fn(&Slot) -> bool) {
+/// Where a side put in as many items as it took out, pairs the nameless ones that `qualify`:
+/// an old item, and the slot of a new one.
+pub fn pair_by_place(slots: &mut [Slot], qualify: impl Fn(&Node, &Slot) -> bool) {
     for side in [Side::Ours, Side::Theirs] {
         let gaps = gaps(slots, side).into_values();
         for gap in gaps.filter(|gap| gap.removed.len() == gap.added.len()) {
             for (old, new) in gap.removed.into_iter().zip(gap.added) {
                 let are_nameless = slots[old].identity.is_none() && slots[new].identity.is_none();
-                if are_nameless && qualify(&slots[new]) {
+                if are_nameless
+                    && slots[old].versions.base.is_some_and(|old| qualify(old, &slots[new]))
+                {
                     pair(slots, side, new, old);
                 }
             }

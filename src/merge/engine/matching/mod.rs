@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::{Name, declared_name, field_of, identity_field, own_name, repeats_ids};
 use super::order::{self, Order};
-use super::{Node, Rule, Side, Sides, Style, Versions};
+use super::{Node, Rule, Side, Sides, Style, Value, Versions};
 
 type Lists<'t> = Sides<&'t [Node<'t>]>;
 
@@ -97,17 +97,32 @@ fn by_suggested_identity(lists: Lists, style: Style) -> Option<Vec<Slot>> {
     let mut slots = by_unique_name(lists, |item| own_name(item).filter(|_| !ids_are_references));
     edits::pair_edited_items(&mut slots);
     // A record that both sides rewrote alike needs its base, since a counter in it adds up.
-    let is_agreed_record = |slot: &Slot| slot.is_agreed() && slot.node().is_some_and(Node::is_map);
-    edits::pair_by_place(&mut slots, |new| style == Style::Documents || is_agreed_record(new));
+    edits::pair_by_place(&mut slots, |old, new| {
+        (style == Style::Documents || new.is_agreed())
+            && new.node().is_some_and(|new| share_a_key(old, new))
+    });
     replacements::contest(&mut slots);
     Some(slots)
+}
+
+fn share_a_key(a: &Node, b: &Node) -> bool {
+    let keys: FxHashSet<_> = a.children().iter().map(|member| &member.key).collect();
+    a.is_map() && b.is_map() && b.children().iter().any(|member| keys.contains(&member.key))
 }
 
 /// Whether items get their meaning from their place: numbers, repeats, a command line.
 fn is_positional(items: &[Node]) -> bool {
     let mut seen = FxHashSet::default();
-    items.iter().any(|item| !(item.is_map() || item.as_str().is_some()) || !seen.insert(item))
+    items.iter().any(|item| !(item.is_map() || is_word(item)) || !seen.insert(item))
         || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
+}
+
+/// A string, or a YAML alias, tagged value or `on`, which people use as one.
+fn is_word(item: &Node) -> bool {
+    match &item.value {
+        Value::Literal(text) => text.starts_with(|c: char| c.is_alphabetic() || "*!".contains(c)),
+        value => matches!(value, Value::String(_)),
+    }
 }
 
 fn is_option(item: &Node) -> bool {

@@ -191,7 +191,9 @@ impl<'t> Frame<'t> {
             _ => {
                 let models = self.model_leads(versions, is_first).map(own);
                 let spaces = models.map(|text| text.filter(|text| text.trim().is_empty()));
-                pick(spaces).unwrap_or(if is_first { "" } else { " " }).into()
+                let mut nodes = versions.into_iter().chain(self.parents).flatten();
+                let is_compact = nodes.any(|node| node.source.head().ends_with("\":"));
+                pick(spaces).unwrap_or(if is_first || is_compact { "" } else { " " }).into()
             }
         }
     }

@@ -91,9 +91,10 @@ pub fn clash(texts: &Sides<Cow<str>>) -> bool {
     chunks(lines.as_ref().map(Vec::as_slice)).iter().any(|chunk| chunk.winner.is_none())
 }
 
-/// The three-way choice, in which a change of white space gives way to any other change.
+/// The three-way choice, in which a change of white space or quotes gives way to any other change.
 fn choose(texts: Sides<&str>) -> Option<Side> {
-    let words = || texts.map(|text| text.split_whitespace().collect::<String>());
+    let words =
+        || texts.map(|text| text.replace(|c: char| c.is_whitespace() || "\"'".contains(c), ""));
     texts.choose().or_else(|| words().choose())
 }
 

@@ -1,0 +1,3 @@
+merge:
+  - paths: [data.yaml]
+    rules: {/: set}
