@@ -62,10 +62,9 @@ fn identity_of(repo: &Repo, commit: ObjectId) -> Result<String> {
     // An X.509 signer such as gitsign makes a new key for each signature.
     let is_x509 = Commit::read(repo, commit)?.0.contains_str("-----BEGIN SIGNED MESSAGE-----");
     // Git examines an SSH signature only if it has a list of signers, though that may be empty.
-    let git = repo.git(["-c", "gpg.ssh.allowedSignersFile=/dev/null", "rev-list", "-1"]);
+    let git = repo.git(["-c", "gpg.ssh.allowedSignersFile=/dev/null", "log", "-1"]);
     let format = if is_x509 { "--format=%GS" } else { "--format=%GK" };
-    let said = git.args(["--no-commit-header", format, &commit.to_string(), "--"]).output()?;
-    Ok(said.stdout.trim().to_str_lossy().into())
+    git.args(["--no-show-signature", format, &commit.to_string(), "--"]).text()
 }
 
 /// The `-S<key>` that a rebase or a range keeps for its own `--continue`.
