@@ -53,43 +53,32 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     Ok(Document { faults, ..Document::new(root(text, parsed.value)?, remarks) })
 }
 
-/// Reads JSON Lines. The versions of a file share most lines, so it parses each line only once.
-#[derive(Default)]
-pub struct LineReader<'a> {
-    known: FxHashMap<&'a str, (Value<'a>, Style)>,
-}
-
-impl<'a> LineReader<'a> {
-    /// A reader that has already read the lines of `other`.
-    pub fn knowing(other: &Node<'a>) -> Self {
-        let lines = other.children().iter();
-        let known = lines.map(|line| (line.source.body(), (line.value.clone(), line.source.style)));
-        Self { known: known.collect() }
-    }
-
-    /// A list with one item for each line that is not blank.
-    pub fn read(&mut self, text: &'a str) -> Result<Node<'a>, ReadError> {
-        ReadError::check_size(text)?;
-        let mut entries = Vec::new();
-        for line in text.split('\n').map(str::trim_ascii).filter(|line| !line.is_empty()) {
-            let body = Source::range_in(text, line);
-            let (value, style) = self.read_line(line).map_err(|error| ReadError {
+/// JSON Lines, as a list with one item for each line that is not blank. The versions of a file
+/// share most lines, so those that `other` has are not parsed again.
+pub fn read_lines<'a>(text: &'a str, other: Option<&Node<'a>>) -> Result<Node<'a>, ReadError> {
+    ReadError::check_size(text)?;
+    let others = other.map_or(&[][..], Node::children);
+    let known: FxHashMap<_, _> = others.iter().map(|line| (line.source.body(), line)).collect();
+    let mut entries = Vec::with_capacity(others.len());
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let line = text[start..end].trim_ascii();
+        start = end + 1;
+        if line.is_empty() {
+            continue;
+        }
+        let body = Source::range_in(text, line);
+        let node = match known.get(line) {
+            Some(&node) => node.clone(),
+            None => read_strict(line).map_err(|error| ReadError {
                 past_limit: error.past_limit,
                 ..ReadError::at(text, body.start, error.cause)
-            })?;
-            entries.push(Entry::bare(value, body, style));
-        }
-        let records = Value::List(Arc::new(layout::children(text, 0..text.len(), entries)));
-        Ok(Entry::bare(records, 0..text.len(), Style::Lines).into_node(text, 0..text.len()))
+            })?,
+        };
+        entries.push(Entry::bare(node.value, body, node.source.style));
     }
-
-    fn read_line(&mut self, line: &'a str) -> Result<(Value<'a>, Style), ReadError> {
-        if let Some(known) = self.known.get(line) {
-            return Ok(known.clone());
-        }
-        let node = read_strict(line)?;
-        Ok(self.known.entry(line).or_insert((node.value, node.source.style)).clone())
-    }
+    let records = Value::List(Arc::new(layout::children(text, 0..text.len(), entries)));
+    Ok(Entry::bare(records, 0..text.len(), Style::Lines).into_node(text, 0..text.len()))
 }
 
 fn explain(text: &str, error: &ParseError) -> ReadError {

@@ -30,8 +30,7 @@ impl Format {
         match self {
             Self::Json => json::read(text),
             Self::JsonLines => {
-                let reader = other.map(|other| json::LineReader::knowing(&other.root));
-                Ok(Document::new(reader.unwrap_or_default().read(text)?, vec![]))
+                Ok(Document::new(json::read_lines(text, other.map(|other| &other.root))?, vec![]))
             }
             Self::Yaml => yaml::read(text),
             Self::Toml => toml::read(text),

@@ -23,7 +23,7 @@ impl Envelope {
     pub fn open(files: Sides<&str>) -> (Self, Sides<Cow<'_, str>>) {
         let texts = files.map(|file| file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file));
         let endings = texts.map(|text| {
-            let crlf = if text.contains('\r') { text.matches("\r\n").count() } else { 0 };
+            let crlf = if has_return(text) { text.matches("\r\n").count() } else { 0 };
             (crlf > 0).then(|| crlf == text.matches('\n').count())
         });
         // A file that mixes endings keeps each one as it is.
@@ -40,7 +40,7 @@ impl Envelope {
         };
         let bare = texts.map(|text| {
             let mut text = Cow::Borrowed(text);
-            if are_uniform && text.contains('\r') {
+            if are_uniform && has_return(&text) {
                 text = text.replace("\r\n", "\n").into();
             }
             if lacks_final_newline(&text) {
@@ -71,6 +71,10 @@ impl Envelope {
         }
         text
     }
+}
+
+fn has_return(text: &str) -> bool {
+    memchr::memchr(b'\r', text.as_bytes()).is_some()
 }
 
 fn lacks_final_newline(text: &str) -> bool {

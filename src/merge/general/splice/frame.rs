@@ -102,6 +102,28 @@ impl<'t> Frame<'t> {
         }
     }
 
+    /// The text of an entry that needs no fitting anywhere but first or last: the same whole lines
+    /// on every side, rightly indented, with no comment around them.
+    pub fn untouched(&self, versions: Versions<'t>) -> Option<&'t str> {
+        let source = versions.ours?.source;
+        let comma = if self.style == Style::Bracketed { "," } else { "" };
+        let fits = |side: Side| {
+            let (node, parent) = (versions[side]?, self.parents[side]?);
+            let is_inner =
+                node.source.starts_line && !std::ptr::eq(node, parent.children().first()?);
+            Some(
+                is_inner
+                    && self.indents[side] == self.indent
+                    && node.source.text() == source.text(),
+            )
+        };
+        let is_plain = self.style != Style::Documents
+            && source.lead().trim_ascii().is_empty()
+            && source.tail().trim_ascii() == comma;
+        (is_plain && Sides::NAMES.into_iter().all(|side| fits(side) == Some(true)))
+            .then(|| source.text())
+    }
+
     /// Moves the lines of `side`'s text to the indentation of the result.
     pub fn reindent<'a>(&self, text: &'a str, side: Side, starts_line: bool) -> Cow<'a, str> {
         let (Some(from), Some(to)) = (&self.indents[side], &self.indent) else {

@@ -90,7 +90,12 @@ impl<'s> Splicer<'s> {
 
     fn entry(&mut self, merged: &'s Merged<'s>, frame: &Frame, place: Place) {
         let versions = merged.versions;
+        let is_inner = !place.is_first && !place.is_last && self.is_at_line_start();
         match &merged.resolution {
+            // Nearly every entry of a large file.
+            Resolution::Taken(_) if is_inner && let Some(text) = frame.untouched(versions) => {
+                self.push(text);
+            }
             Resolution::Taken(_) if self.loses_remarks(merged) => {
                 self.report("one side deleted or rewrote it, and the other changed its comments");
                 self.whole_conflict(versions, frame, place);
