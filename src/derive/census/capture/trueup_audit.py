@@ -67,11 +67,7 @@ def log(event: str, file: str, path: str = "") -> None:
 def tracked(name: str, role: str) -> list[str]:
     """The paths with that role that a name means, before and after following links."""
     whole = name if name.startswith("/") else f"{getcwd()}/{name}"
-    inside = {
-        it[len(ROOT) + 1 :]
-        for it in (normpath(whole), realpath(whole))
-        if it.startswith(ROOT + "/")
-    }
+    inside = {it[len(ROOT) + 1 :] for it in (normpath(whole), realpath(whole)) if it.startswith(ROOT + "/")}
     return sorted(path for path in inside if role in ROLES.get(path, ""))
 
 
@@ -126,9 +122,7 @@ def _sources(frame: FrameType | None) -> list[tuple[str, bool]]:
         source = source_of(frame.f_code.co_filename)
         if source:
             is_program = frame.f_globals.get("__name__") == "__main__"
-            sources.append(
-                (source, frame.f_code.co_name == "<module>" and not is_program)
-            )
+            sources.append((source, frame.f_code.co_name == "<module>" and not is_program))
         frame = frame.f_back
     return sources
 
@@ -155,9 +149,7 @@ def _follow_children() -> None:
             pairs = (os.environ if given is None else given).items()
             env = {os.fsdecode(name): os.fsdecode(value) for name, value in pairs}
             if FOLDER not in env.get("PYTHONPATH", "").split(os.pathsep)[:1]:
-                env["PYTHONPATH"] = os.pathsep.join(
-                    filter(None, (FOLDER, env.get("PYTHONPATH")))
-                )
+                env["PYTHONPATH"] = os.pathsep.join(filter(None, (FOLDER, env.get("PYTHONPATH"))))
             options["env"] = {**env, TEST_VARIABLE: test}
         putenv(TEST_VARIABLE, test)
         original(self, *arguments, **options)

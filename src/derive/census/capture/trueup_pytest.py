@@ -40,6 +40,4 @@ def pytest_fixture_setup(fixturedef: Any) -> Generator[None, object, None]:
     audit.fixture_opens.pop()
     if opens and fixturedef.scope in ("session", "package"):
         place = "" if fixturedef.baseid == "." else fixturedef.baseid
-        _fixture_opens.setdefault(fixturedef.argname, {}).setdefault(
-            place, set()
-        ).update(opens)
+        _fixture_opens.setdefault(fixturedef.argname, {}).setdefault(place, set()).update(opens)
