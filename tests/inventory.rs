@@ -79,9 +79,12 @@ fn a_path_in_conflict_counts_once() {
 
 #[test]
 fn an_unreadable_index_is_a_failure_and_never_zero() {
-    for damage in
-        ["echo junk >.git/index", ": >.git/index", "head -c 100 .git/index >cut; mv cut .git/index"]
-    {
+    for damage in [
+        "echo junk >.git/index",
+        ": >.git/index",
+        "LC_ALL=C sed s,tests/test_a,tests/xest_a, .git/index >edited; mv edited .git/index",
+        "head -c 100 .git/index >cut; mv cut .git/index",
+    ] {
         let repo = with_tests("inventory:\n");
         repo.write(OUTPUT, "old");
         repo.sh(damage);

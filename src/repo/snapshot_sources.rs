@@ -48,8 +48,8 @@ impl Repo {
 
     /// The index as it is stored, with every stage of a path in conflict.
     pub fn index_state(&self) -> Result<gix::index::File> {
-        // Git does not verify the checksum when it reads the index either.
-        let skip_checksum = true;
+        // Git skips the checksum, but a damaged name would make a wrong count without a word.
+        let skip_checksum = false;
         let hash = self.gix().object_hash();
         gix::index::File::at_or_default(&self.index_file, hash, skip_checksum, Default::default()).with_context(|| {
             let file = self.index_file.display();
