@@ -1,5 +1,7 @@
 //! Git's own merge, line by line: what drivers start from and fall back to.
 
+use std::num::NonZeroU8;
+
 use gix_imara_diff::{Algorithm, InternedInput};
 use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
@@ -37,7 +39,9 @@ pub fn clean(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     if ours == base {
         return Some(theirs.to_vec());
     }
-    let (merged, resolution) = run([base, ours, theirs], Default::default(), Conflict::default())?;
+    // The other styles trim each conflict, at a cost for each that grows with the whole file.
+    let keep = Conflict::Keep { style: text::ConflictStyle::Diff3, marker_size: NonZeroU8::MIN };
+    let (merged, resolution) = run([base, ours, theirs], Default::default(), keep)?;
     (resolution == Resolution::Complete).then_some(merged)
 }
 
@@ -78,9 +82,11 @@ fn run(
     if any_binary([base, ours, theirs]) {
         return None;
     }
+    let lines = memchr::memchr_iter(b'\n', base).count();
     let mut input = InternedInput::default();
+    input.interner.reserve(lines);
     let mut merged = Vec::with_capacity(ours.len().max(theirs.len()));
-    let is_long = memchr::memchr_iter(b'\n', base).count() > MOST_LINES_FOR_HISTOGRAM;
+    let is_long = lines > MOST_LINES_FOR_HISTOGRAM;
     let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
     let merge = Merge::new(&mut input, ours, base, theirs, algorithm);
     let resolution = merge.run(&mut merged, labels, conflict);
