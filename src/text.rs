@@ -10,6 +10,16 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(bytes)
 }
 
+/// The number, from 1, of the line that holds this offset.
+pub fn line_at(bytes: &[u8], offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &bytes[..offset.min(bytes.len())]).count()
+}
+
+/// What follows the last `/` of a path.
+pub fn file_name(path: &[u8]) -> &[u8] {
+    path.rsplit_str("/").next().unwrap_or(path)
+}
+
 /// A path, name or reason as one line that cannot steer a terminal.
 pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     escape(bytes.as_ref(), &[])

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 pub use serde_yaml::Value;
 
-use crate::text::{nearest, printable, without_bom};
+use crate::text::{line_at, nearest, printable, without_bom};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 128;
@@ -44,7 +44,7 @@ pub fn parse<T: DeserializeOwned>(path: impl AsRef<[u8]>, bytes: &[u8]) -> Resul
     }
     let bytes = without_bom(bytes);
     let text = str::from_utf8(bytes).map_err(|error| {
-        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+        let line = line_at(bytes, error.valid_up_to());
         fail(Some(line), "this is not UTF-8", "save the file as UTF-8")
     })?;
     if let line @ Some(_) = line_nested_too_deeply(text) {

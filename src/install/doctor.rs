@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -15,7 +14,7 @@ use crate::derive::{Project, census, generators};
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Driver};
 use crate::repo::Repo;
-use crate::text::{nearest, printable};
+use crate::text::{file_name, nearest, printable};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -96,7 +95,7 @@ fn named_drivers(repo: &Repo) -> Result<BTreeSet<String>> {
     let unstaged = [repo.root().join(attributes::FILE), repo.common_dir().join("info/attributes")];
     let mut texts: Vec<_> = unstaged.iter().filter_map(|file| fs::read(file).ok()).collect();
     for entry in repo.index()?.entries().filter(|entry| entry.is_file()) {
-        if entry.path.rsplit_str("/").next() == Some(attributes::FILE.as_bytes()) {
+        if file_name(entry.path) == attributes::FILE.as_bytes() {
             texts.push(repo.blob(entry.id)?);
         }
     }

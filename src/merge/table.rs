@@ -2,10 +2,10 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use bstr::ByteSlice;
 use gix::glob::wildmatch;
 
 use super::{Context, MergeError, Outcome, changelog, drivers, general, markers};
+use crate::text::file_name;
 
 /// A merge of base, ours and theirs. An empty base means that both sides added the file.
 ///
@@ -187,9 +187,8 @@ impl Driver {
     /// The first of its patterns that matches `path`.
     pub fn pattern_for(&self, path: impl AsRef<[u8]>) -> Option<&'static str> {
         let path = path.as_ref();
-        let file_name = path.rsplit_str("/").next().unwrap_or(path);
         self.patterns.iter().copied().find(|&pattern| {
-            let subject = if pattern.contains('/') { path } else { file_name };
+            let subject = if pattern.contains('/') { path } else { file_name(path) };
             wildmatch(pattern.into(), subject.into(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
         })
     }

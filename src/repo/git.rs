@@ -1,7 +1,8 @@
 //! Running git itself.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
@@ -28,6 +29,11 @@ const LOCATION_VARIABLES: [&str; 10] = [
 pub struct Git {
     command: Command,
     input: Option<Vec<u8>>,
+}
+
+/// One argument that ends in a tracked path, whatever its bytes.
+pub(super) fn argument(prefix: &str, path: &[u8]) -> OsString {
+    OsStr::from_bytes(&[prefix.as_bytes(), path].concat()).into()
 }
 
 impl Repo {

@@ -1,15 +1,14 @@
 //! Putting new blobs into the index and the working tree: all of them, or none.
 
-use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bstr::{BStr, BString, ByteSlice};
 
+use super::git::argument;
 use super::{Mode, ObjectId, Repo, Snapshot};
 use crate::atomic::{self, Replacement};
 use crate::signals::Deferral;
@@ -137,10 +136,6 @@ impl Repo {
         }
         git.arg("--skip-worktree").args(sparse).run().map(drop)
     }
-}
-
-fn argument(prefix: &str, path: &[u8]) -> OsString {
-    OsStr::from_bytes(&[prefix.as_bytes(), path].concat()).into()
 }
 
 fn replace_files(fates: &[Working]) -> Result<()> {

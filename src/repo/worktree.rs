@@ -1,11 +1,10 @@
 //! Files in the working tree: where they are, and how their bytes relate to blobs.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::git::argument;
 use super::{ObjectId, Repo};
 
 impl Repo {
@@ -16,20 +15,16 @@ impl Repo {
 
     /// A blob as git would check it out at `path`, with the line endings that the attributes ask for.
     pub fn checked_out(&self, path: &[u8], id: ObjectId) -> Result<Vec<u8>> {
-        self.git(["cat-file", "--filters"]).arg(path_option(path)).arg(id.to_string()).run()
+        self.git(["cat-file", "--filters"]).arg(argument("--path=", path)).arg(id.to_string()).run()
     }
 
     /// The blob that git would make of these bytes at `path`.
     pub fn checked_in(&self, path: &[u8], bytes: &[u8]) -> Result<ObjectId> {
         Ok(self
             .git(["hash-object", "--stdin"])
-            .arg(path_option(path))
+            .arg(argument("--path=", path))
             .stdin(bytes)
             .text()?
             .parse()?)
     }
-}
-
-fn path_option(path: &[u8]) -> OsString {
-    OsStr::from_bytes(&[b"--path=", path].concat()).into()
 }

@@ -11,7 +11,7 @@ use ruff_python_parser::{Mode, lexer, parse_unchecked_source};
 use ruff_text_size::TextSize;
 
 use super::SyntaxError;
-use crate::text::without_bom;
+use crate::text::{line_at, without_bom};
 
 const MAX_BYTES: usize = 8 << 20;
 /// A tree takes up to about 150 bytes for each.
@@ -63,7 +63,7 @@ pub fn with_module<T>(
     }
     let text = decode(without_bom(source))?;
     let error_at =
-        |at: TextSize, message| SyntaxError { line: line_of(text.as_bytes(), at.into()), message };
+        |at: TextSize, message| SyntaxError { line: line_at(text.as_bytes(), at.into()), message };
     let refusal = |Past(limit, at)| error_at(at, limit.message());
     if may_overwhelm_parser(&text) {
         check_tokens(&text).map_err(|limit| refusal(Past(limit, TextSize::default())))?;
@@ -80,15 +80,11 @@ pub fn with_module<T>(
     error.map_or(scanned.map_err(refusal), Err)
 }
 
-fn line_of(source: &[u8], offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &source[..offset.min(source.len())]).count() + 1
-}
-
 fn decode(source: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
     let encoding = source.lines().take(2).find_map(declared_encoding).unwrap_or(UTF_8);
     encoding.decode_without_bom_handling_and_without_replacement(source).ok_or_else(|| {
         SyntaxError {
-            line: line_of(source, Encoding::utf8_valid_up_to(source)),
+            line: line_at(source, Encoding::utf8_valid_up_to(source)),
             message: format!("not valid {}; save it as UTF-8", encoding.name()),
         }
     })

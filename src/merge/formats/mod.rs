@@ -8,6 +8,7 @@ pub mod yaml;
 use std::fmt;
 
 use super::engine::Node;
+use crate::text::line_at;
 
 pub const MAX_BYTES: usize = 256 << 20;
 pub const MAX_DEPTH: usize = 128;
@@ -75,8 +76,7 @@ pub struct ReadError {
 
 impl ReadError {
     fn at(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
-        let before = &text.as_bytes()[..offset.min(text.len())];
-        let line = 1 + memchr::memchr_iter(b'\n', before).count();
+        let line = line_at(text.as_bytes(), offset);
         Self { line, cause: crate::text::printable(cause.to_string()), past_limit: false }
     }
 

@@ -11,11 +11,10 @@ mod packages;
 mod pnpm;
 mod python;
 
-use bstr::ByteSlice;
-
 use super::engine::{Node, Rules, Sides, Versions};
 use super::general::{self, Format, Policy};
 use super::{Context, MergeError, Outcome};
+use crate::text::file_name;
 
 pub struct Lockfile {
     pub name: &'static str,
@@ -72,7 +71,7 @@ const LOCKFILES: &[Lockfile] = &[
 
 impl Lockfile {
     pub fn at(path: &[u8]) -> Option<&'static Self> {
-        let name = path.rsplit_str("/").next()?;
+        let name = file_name(path);
         LOCKFILES.iter().find(|lockfile| lockfile.name.as_bytes() == name)
     }
 }

@@ -8,6 +8,7 @@ use super::Reason;
 use super::entry_points::{EntryPoint, EntryPoints};
 use super::index::{Index, Node, Nodes};
 use crate::derive::python::references::{self, Place, References, Usage, fixed_end, fixed_folder};
+use crate::text::file_name;
 
 pub enum Use {
     File(Node),
@@ -125,7 +126,7 @@ impl<'i, 's> Mentions<'i, 's> {
     fn place(&mut self, place: &Place, usage: &Usage) {
         let Some(path) = locate(place, self.file) else { return };
         if let Some(node) = self.index.file(&path) {
-            self.located.extend(self.index.path(node).rsplit_str("/").next());
+            self.located.push(file_name(self.index.path(node)));
             let reason = if *usage == Usage::Read { Reason::Reads } else { Reason::Names };
             return self.add(reason, [node]);
         }

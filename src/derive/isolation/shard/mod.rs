@@ -1,7 +1,7 @@
 //! One file of the allowlist.
 
 use anyhow::{Context, Result};
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use itertools::Itertools;
 use serde::Deserialize;
 
@@ -10,7 +10,7 @@ use crate::config::RepoPath;
 use crate::derive::python::sites::Kind;
 use crate::derive::{Fault, Project};
 use crate::merge::drivers::allowlist::Editor;
-use crate::text::printable;
+use crate::text::{file_name, printable};
 use crate::yaml;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -106,7 +106,7 @@ impl Shard {
 
     /// The file's name, less `.yaml`.
     pub fn name(&self) -> String {
-        let name = self.path.rsplit_str("/").next().unwrap_or_default();
+        let name = file_name(&self.path);
         printable(name.strip_suffix(b".yaml").unwrap_or(name))
     }
 
