@@ -73,8 +73,8 @@ fn trouble_in_the_repository_is_named() {
 #[test]
 fn a_hook_that_is_not_forwarded_is_named() {
     let repo = project();
-    repo.sh("git config core.hooksPath ~/shared; trueup install");
-    write_script(&repo, "../shared/reference-transaction", "echo ran >~/log");
+    repo.sh("git config core.hooksPath ~/all-hooks; trueup install");
+    write_script(&repo, "../all-hooks/reference-transaction", "echo ran >~/log");
     assert_contains(&repo.fails(1, "trueup doctor"), "reference-transaction does not run");
     repo.sh("trueup install; trueup doctor; git branch new");
     assert_eq!(take_log(&repo), "ran");

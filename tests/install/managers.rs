@@ -147,7 +147,7 @@ fn git_lfs_and_our_hooks_both_run() {
         "git lfs install --local; trueup install",
         "trueup install; git lfs install --local --force; trueup doctor || trueup install",
         "trueup install; git lfs install --skip-repo",
-        "git config --global core.hooksPath ~/shared; trueup install; git lfs install --skip-repo",
+        "git config --global core.hooksPath ~/all-hooks; trueup install; git lfs install --skip-repo",
     ] {
         let repo = project();
         repo.sh(&format!("{order}; trueup doctor; git lfs track '*.bin'"));

@@ -179,14 +179,14 @@ fn lines_appended_to_our_hook_run_and_are_kept() {
 #[test]
 fn global_hooks_keep_running_and_their_folder_is_not_edited() {
     let repo = project();
-    write_script(&repo, "../shared/pre-commit", r#"echo "$0" >>~/log"#);
-    repo.sh("git config --global core.hooksPath '~/shared'");
-    let global = || repo.sh("cat ~/.gitconfig ~/shared/*; ls -A ~/shared");
+    write_script(&repo, "../all-hooks/pre-commit", r#"echo "$0" >>~/log"#);
+    repo.sh("git config --global core.hooksPath '~/all-hooks'");
+    let global = || repo.sh("cat ~/.gitconfig ~/all-hooks/*; ls -A ~/all-hooks");
     let before = global();
     repo.sh("trueup install");
     assert_eq!(global(), before);
     assert!(commit_is_true(&repo));
-    assert_eq!(take_log(&repo), repo.sh("echo ~/shared/pre-commit"));
+    assert_eq!(take_log(&repo), repo.sh("echo ~/all-hooks/pre-commit"));
 
     write_script(&repo, "../moved/commit-msg", "echo later >>~/log");
     repo.sh("git config --global core.hooksPath '~/moved'");
