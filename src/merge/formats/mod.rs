@@ -22,14 +22,18 @@ pub enum Format {
 }
 
 impl Format {
-    /// Reads `text`. Another version of the same file, if one is at hand, may save work.
+    /// Whether another version of the same file saves most of the work of reading one.
+    pub fn shares_values(self) -> bool {
+        matches!(self, Self::Json | Self::JsonLines)
+    }
+
     pub fn read<'a>(
         self,
         text: &'a str,
         other: Option<&Document<'a>>,
     ) -> Result<Document<'a>, ReadError> {
         match self {
-            Self::Json => json::read(text),
+            Self::Json => json::read(text, other),
             Self::JsonLines => {
                 Ok(Document::new(json::read_lines(text, other.map(|other| &other.root))?, vec![]))
             }

@@ -31,14 +31,15 @@ impl<'a> Inputs<'a> {
             let document = (!is_missing).then(|| format.read(texts[side], other));
             document.transpose().map_err(|error| (side, error))
         };
-        let branches =
-            |base| both(texts.ours, || read(Side::Ours, base), || read(Side::Theirs, base));
-        let (base, (ours, theirs)) = if format == Format::JsonLines {
-            let base = read(Side::Base, None)?;
-            let branches = (read(Side::Ours, base.as_ref()), read(Side::Theirs, base.as_ref()));
-            (Ok(base), branches)
+        let (base, (ours, theirs)) = if format.shares_values() {
+            let base = read(Side::Base, None);
+            let other = base.as_ref().ok().and_then(Option::as_ref);
+            let branches = (read(Side::Ours, other), read(Side::Theirs, other));
+            (base, branches)
         } else {
-            both(texts.base, || read(Side::Base, None), || branches(None))
+            let branches =
+                || both(texts.ours, || read(Side::Ours, None), || read(Side::Theirs, None));
+            both(texts.base, || read(Side::Base, None), branches)
         };
         let documents = Sides { ours: ours?, theirs: theirs?, base: base? };
         let is_stream = |document: &Document| document.root.source.style == Style::Documents;

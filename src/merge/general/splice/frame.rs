@@ -244,11 +244,17 @@ fn indent<'t>(parent: &Node<'t>, file: &'t str) -> Option<Cow<'t, str>> {
 }
 
 fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {
-    let body = parent.source.body();
-    let place = |child: &Node| Source::range_in(body, child.source.text());
-    match (parent.children().first(), parent.children().last()) {
-        (Some(first), Some(last)) => (&body[..place(first).start], &body[place(last).end..]),
-        _ if parent.source.style == Style::Bracketed => body.split_at(1),
-        _ => (body, ""),
-    }
+    let (body, children) = (parent.source.body(), parent.children());
+    let is_bracketed = parent.source.style == Style::Bracketed;
+    let Some(first) = children.first().map(|first| first.source) else {
+        return if is_bracketed { body.split_at(1) } else { (body, "") };
+    };
+    // Shared children lie in another version's text, so their addresses say nothing about this one.
+    let after_lead = first.text().as_bytes().get(first.lead().len()).filter(|_| is_bracketed);
+    let start = match after_lead.and_then(|&byte| layout::find(body, 1..body.len(), byte)) {
+        Some(head) => head - first.lead().len(),
+        None => Source::range_in(body, first.text()).start,
+    };
+    let length: usize = children.iter().map(|child| child.source.text().len()).sum();
+    (&body[..start], &body[start + length..])
 }
