@@ -40,7 +40,7 @@ pub fn pair<'o>(old: &'o Outline, new: &'o Outline) -> Pairing<'o> {
     pairing
 }
 
-impl Pairing<'_> {
+impl<'o> Pairing<'o> {
     /// Pairs two blocks, and those of their children that kept their key or are renamed headings.
     fn join(&mut self, old: usize, new: usize) {
         (self.to_new[old], self.to_old[new]) = (Some(new), Some(old));
@@ -48,9 +48,16 @@ impl Pairing<'_> {
         if olds.is_empty() || news.is_empty() {
             return;
         }
+        let identities = |outline: &'o Outline, places: &'o [usize]| {
+            places.iter().map(move |&at| outline[at].identity())
+        };
+        let (before, after) = (identities(self.old, olds), identities(self.new, news));
+        // Nearly all of a changelog is history.
+        if before.clone().eq(after.clone()) {
+            return olds.iter().zip(news).for_each(|(&old, &new)| self.join(old, new));
+        }
         // Aligning first tells repeated keys apart by their neighbours.
-        let before = olds.iter().map(|&at| self.old[at].identity()).collect_vec();
-        let after = news.iter().map(|&at| self.new[at].identity()).collect_vec();
+        let (before, after) = (before.collect_vec(), after.collect_vec());
         for chunk in chunks(Sides::new(&before[..], &after, &before)) {
             let Sides { base, ours, .. } = chunk.ranges;
             if before[base.clone()] == after[ours.clone()] {

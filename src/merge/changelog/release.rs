@@ -3,20 +3,21 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 /// Words that introduce a version without naming a package.
 const FILLER: &[&str] = &["v", "ver", "version", "release", "changes"];
 /// Beside a version, these say that it is still to come. `xx` is part of a date left open.
-const STILL_TO_COME: &[&str] = &[
-    "in development",
-    "not released",
-    "not yet released",
-    "tba",
-    "tbd",
-    "unreleased",
-    "upcoming",
-    "wip",
-    "xx",
+const STILL_TO_COME: &[&[&str]] = &[
+    &["in", "development"],
+    &["not", "released"],
+    &["not", "yet", "released"],
+    &["tba"],
+    &["tbd"],
+    &["unreleased"],
+    &["upcoming"],
+    &["wip"],
+    &["xx"],
 ];
 /// So do these at its end. `1.0-dev.2` is a release like any other.
 const PENDING_SUFFIXES: &[&str] = &["-dev", ".dev", "-snapshot"];
@@ -56,7 +57,9 @@ impl Release {
                 name: telling_words(before),
                 version: Some(version.trim_end_matches("-unreleased").into()),
                 pending: is_pending(&title, version),
-                is_dated: words(&title.replacen(version, "", 1)).any(is_year),
+                is_dated: words(before)
+                    .chain(words(&title[before.len() + version.len()..]))
+                    .any(is_year),
             },
             None => {
                 let name = telling_words(&title);
@@ -83,7 +86,7 @@ impl Release {
 
     /// The same for every spelling of one release, with any date.
     pub fn key(&self) -> String {
-        format!("{} {}", self.name, self.version.as_deref().unwrap_or("unreleased"))
+        [&self.name, " ", self.version.as_deref().unwrap_or("unreleased")].concat()
     }
 
     /// Older releases are less. Releases of different packages have no order.
@@ -103,8 +106,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_pending(title: &str, version: &str) -> bool {
-    let spaced = format!(" {} ", words(title).join(" "));
-    STILL_TO_COME.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+    let words: SmallVec<[&str; 16]> = words(title).collect();
+    let is_said = |phrase: &&[&str]| words.windows(phrase.len()).any(|said| said == *phrase);
+    STILL_TO_COME.iter().any(is_said)
         || PENDING_SUFFIXES.iter().any(|suffix| version.ends_with(suffix))
 }
 

@@ -38,6 +38,9 @@ pub fn arrange(slots: Vec<Slot>, order: Order) -> Option<Vec<Slot>> {
     if order == Order::ByName && arranged != sequences[leader] {
         keep_sorted(&mut arranged, &slots, &sequences);
     }
+    if arranged.iter().copied().eq(0..slots.len()) {
+        return Some(slots);
+    }
     let mut slots = slots.into_iter().map(Some).collect_vec();
     Some(arranged.into_iter().filter_map(|index| slots[index].take()).collect())
 }

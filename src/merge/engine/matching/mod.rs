@@ -159,10 +159,18 @@ fn by_name<'t>(lists: Lists<'t>, name_of: impl Fn(&'t Node<'t>) -> Name<'t>) -> 
 
     let expected = lists.ours.len() + lists.theirs.len().saturating_sub(lists.base.len());
     let mut slots: Vec<Slot> = Vec::with_capacity(expected);
+    // As far as the sides are in step, no table is needed.
+    slots.extend((0..).map_while(|place: u32| {
+        let versions = lists.map(|items| items.get(place as usize));
+        let identity = versions.into_iter().map(|node| name_of(node?)).all_equal_value().ok()?;
+        let places = Sides::NAMES.map(|_| Some(place));
+        identity.is_some().then_some(Slot { versions, places, identity, contested: false })
+    }));
+    let in_step = slots.len();
     let mut known: FxHashMap<Result<Cow<str>, &Node>, Namesakes> = FxHashMap::default();
-    known.reserve(expected);
+    known.reserve(expected - in_step);
     for side in Sides::NAMES {
-        for (place, node) in lists[side].iter().enumerate() {
+        for (place, node) in lists[side].iter().enumerate().skip(in_step) {
             let identity = name_of(node);
             let namesakes = known.entry(identity.clone().ok_or(node)).or_default();
             let nth = namesakes.filled[side] as usize;
