@@ -2,16 +2,18 @@
 
 use std::num::NonZeroU8;
 
+use bstr::ByteSlice;
 use gix_imara_diff::{Algorithm, InternedInput};
 use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
+use rustc_hash::FxHashSet;
 
 use super::engine::Sides;
 use super::{ConflictStyle, Context, MergeError, Outcome, markers};
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
 const BINARY_PROBE: usize = 8000;
-/// The histogram diff of `git merge` takes quadratic time on a long file with many changes.
+const FEW_LINES: usize = 1000;
 const MOST_LINES_FOR_HISTOGRAM: usize = 20_000;
 
 /// The line merge as a driver body.
@@ -86,11 +88,18 @@ fn run(
     let mut input = InternedInput::default();
     input.interner.reserve(lines);
     let mut merged = Vec::with_capacity(ours.len().max(theirs.len()));
-    let is_long = lines > MOST_LINES_FOR_HISTOGRAM;
-    let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
-    let merge = Merge::new(&mut input, ours, base, theirs, algorithm);
+    let merge = Merge::new(&mut input, ours, base, theirs, algorithm(base, lines));
     let resolution = merge.run(&mut merged, labels, conflict);
     Some((merged, resolution))
+}
+
+/// The histogram diff of `git merge` is there to keep repeated lines from misleading it, and takes
+/// quadratic time on a long file with many changes.
+fn algorithm(base: &[u8], lines: usize) -> Algorithm {
+    let mut seen = FxHashSet::default();
+    let has_use = lines <= MOST_LINES_FOR_HISTOGRAM
+        && (lines <= FEW_LINES || base.lines_with_terminator().any(|line| !seen.insert(line)));
+    if has_use { Algorithm::Histogram } else { Algorithm::Myers }
 }
 
 fn any_binary(versions: [&[u8]; 3]) -> bool {
