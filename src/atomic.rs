@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use memmap2::Mmap;
 use tempfile::NamedTempFile;
 
 use crate::signals::Deferral;
@@ -31,6 +32,13 @@ pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<bool> {
     }
     Replacement::prepare(path, bytes)?.commit()?;
     Ok(true)
+}
+
+/// The bytes of a file, for as long as the process runs, without the cost of copying them.
+pub fn map(path: &Path) -> io::Result<&'static [u8]> {
+    // SAFETY: the files that are read this way are only ever replaced whole, like git's packs.
+    let mapped = unsafe { Mmap::map(&File::open(path)?) }?;
+    Ok(Box::leak(Box::new(mapped)))
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

@@ -4,12 +4,10 @@
 //! cheap. Both are only ever replaced whole. Of two writers the later wins, which costs the other
 //! some time and nothing else.
 
-use std::fs::{self, File};
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use anyhow::Result;
-use memmap2::Mmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::atomic;
@@ -97,9 +95,7 @@ fn size<'a>(records: impl IntoIterator<Item = &'a Record>) -> usize {
 
 /// As many records as can be made out. A file that cannot be read has none.
 fn records_in(path: &Path) -> impl Iterator<Item = Record> + use<> {
-    // SAFETY: the file is replaced by renaming and never changed in place, like git's packs.
-    let mapped = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
-    let mut rest: &'static [u8] = mapped.map_or(&[], |mapped| Box::leak(Box::new(mapped)));
+    let mut rest = atomic::map(path).unwrap_or_default();
     iter::from_fn(move || {
         let ((id, checksum, payload), after) = postcard::take_from_bytes(rest).ok()?;
         rest = after;
