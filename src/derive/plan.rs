@@ -1,5 +1,7 @@
 //! The one plan behind `write`, `check` and the hooks, so that they cannot disagree.
 
+use std::sync::Arc;
+
 use anyhow::{Error, Result, bail};
 use bstr::BString;
 
@@ -66,7 +68,7 @@ impl Plan {
             let (old, new) = (original.get(&path), project.repo.plan_blob(contents)?);
             if old.is_none_or(|old| old.id != new || old.unmerged) {
                 let mode = old.map_or(Mode::File, |old| old.mode);
-                project.snapshot.set(Entry::new(&path, new, mode));
+                project.suppose(Entry::new(&path, new, mode));
                 self.changes.push(Change { feature, path, old: old.map(|old| old.id), new });
             }
         }
@@ -94,7 +96,7 @@ impl<'r> Planner<'r> {
     /// Each step sees the results of those before it, so one run is a fixed point. The project's
     /// snapshot is as it was afterwards.
     pub fn plan(&self, project: &mut Project) -> Result<Plan> {
-        let original = project.snapshot.clone();
+        let original = Arc::clone(&project.snapshot);
         let plan = self.run_steps(project, &original);
         project.snapshot = original;
         plan
@@ -104,14 +106,12 @@ impl<'r> Planner<'r> {
         let mut steps = steps::in_order(&project.config, original)?;
         steps.retain(|step| self.features.is_empty() || self.features.contains(&step.feature()));
         // A count or a census can depend on an output's being tracked, even on its own.
-        for output in steps.iter().filter_map(|step| step.output(&project.config)) {
-            ensure_place_for(output, original)?;
-            if original.get(output).is_none() {
-                project.snapshot.set(Entry::new(
-                    output.as_bytes(),
-                    project.repo.plan_blob(Vec::new())?,
-                    Mode::File,
-                ));
+        for step in &steps {
+            let Some(output) = step.output(&project.config).cloned() else { continue };
+            ensure_place_for(&output, original)?;
+            if original.get(&output).is_none() {
+                let empty = project.repo.plan_blob(Vec::new())?;
+                project.suppose(Entry::new(output.as_bytes(), empty, Mode::File));
             }
         }
 

@@ -1,13 +1,16 @@
 //! A snapshot together with the configuration that it holds.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use crate::config::{self, Config};
-use crate::repo::{ObjectId, Repo, Snapshot};
+use crate::repo::{Entry, ObjectId, Repo, Snapshot};
 
 pub struct Project<'r> {
     pub repo: &'r Repo,
-    pub snapshot: Snapshot,
+    /// Shared, so that a plan can keep the original without copying it.
+    pub snapshot: Arc<Snapshot>,
     /// With no `.trueup.yml`, every feature is off.
     pub config: Config,
     /// None for the index, whose parents are looked up only if a feature needs them.
@@ -28,7 +31,8 @@ impl<'r> Project<'r> {
     }
 
     fn new(repo: &'r Repo, snapshot: Snapshot, parents: Option<Vec<ObjectId>>) -> Result<Self> {
-        let mut project = Self { repo, snapshot, config: Config::default(), parents };
+        let mut project =
+            Self { repo, snapshot: snapshot.into(), config: Config::default(), parents };
         if let Some(bytes) = project.read(config::FILE)? {
             project.config = Config::parse(&bytes)?;
         }
@@ -37,6 +41,11 @@ impl<'r> Project<'r> {
 
     pub fn is_configured(&self) -> bool {
         self.snapshot.get(config::FILE).is_some()
+    }
+
+    /// Makes the snapshot hold this entry, for whatever is derived from now on.
+    pub fn suppose(&mut self, entry: Entry<'_>) {
+        Arc::make_mut(&mut self.snapshot).set(entry);
     }
 
     /// The contents of a tracked file.

@@ -53,6 +53,12 @@ struct Slot {
     skip_worktree: bool,
 }
 
+impl Slot {
+    fn new(Entry { path, id, mode, unmerged, skip_worktree }: Entry<'_>, start: usize) -> Self {
+        Self { path: start..start + path.len(), id, mode, unmerged, skip_worktree }
+    }
+}
+
 impl Snapshot {
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
         self.slots.iter().map(|slot| self.entry(slot))
@@ -97,20 +103,32 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn with_capacity(entries: usize, path_bytes: usize) -> Self {
-        Self { paths: Vec::with_capacity(path_bytes), slots: Vec::with_capacity(entries) }
+    /// Takes over the memory of `items`, and of the `paths` in which `entry_of` finds theirs.
+    pub(super) fn in_place_of<T>(
+        items: Vec<T>,
+        paths: Vec<u8>,
+        mut entry_of: impl FnMut(T, &[u8]) -> Option<Entry<'_>>,
+    ) -> Self {
+        let slot =
+            |entry: Entry| Slot::new(entry, entry.path.as_ptr().addr() - paths.as_ptr().addr());
+        let slots = items.into_iter().filter_map(|item| entry_of(item, &paths).map(slot)).collect();
+        Self { paths, slots }
     }
 
-    /// Adds an entry whose path sorts after all others.
+    /// Adds an entry last. Unless that is its place, [`Self::sort`] must follow.
     pub(super) fn push(&mut self, entry: Entry<'_>) {
         let slot = self.slot(entry);
         self.slots.push(slot);
     }
 
-    fn slot(&mut self, Entry { path, id, mode, unmerged, skip_worktree }: Entry<'_>) -> Slot {
-        let start = self.paths.len();
-        self.paths.extend_from_slice(path);
-        Slot { path: start..self.paths.len(), id, mode, unmerged, skip_worktree }
+    pub(super) fn sort(&mut self) {
+        self.slots.sort_by_key(|slot| &self.paths[slot.path.clone()]);
+    }
+
+    fn slot(&mut self, entry: Entry<'_>) -> Slot {
+        let slot = Slot::new(entry, self.paths.len());
+        self.paths.extend_from_slice(entry.path);
+        slot
     }
 
     fn entry(&self, slot: &Slot) -> Entry<'_> {

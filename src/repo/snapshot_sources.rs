@@ -1,5 +1,7 @@
 //! Reading a snapshot from the index or from a tree.
 
+use std::mem;
+
 use anyhow::{Context, Result, bail, ensure};
 use gix::index::entry::{Flags, Mode as IndexMode, Stage};
 use gix::objs::TreeRefIter;
@@ -16,32 +18,41 @@ impl Repo {
         if self.is_bare() {
             bail!("a bare repository has no index; run this in a clone with a working tree");
         }
-        let file = self.index_state()?;
-        let mut snapshot = Snapshot::with_capacity(file.entries().len(), file.path_backing().len());
-        let mut reader = self.reader();
-        let same_path = |a: &gix::index::Entry, b: &gix::index::Entry| {
-            a.stage() != Stage::Unconflicted && a.path(&file) == b.path(&file)
-        };
-        for stages in file.entries().chunk_by(same_path) {
-            let ours = stages.iter().find(|entry| entry.stage() == Stage::Ours);
-            let entry = ours.unwrap_or(&stages[stages.len() - 1]);
-            let path = entry.path(&file);
+        let (mut entries, paths) = gix::index::State::from(self.index_state()?).into_entries();
+        entries.dedup_by(|next, kept| {
+            let is_same_path =
+                kept.stage() != Stage::Unconflicted && kept.path_in(&paths) == next.path_in(&paths);
+            if is_same_path && kept.stage() != Stage::Ours {
+                mem::swap(kept, next);
+            }
+            is_same_path
+        });
+        let mut sparse_folders = Vec::new();
+        let mut snapshot = Snapshot::in_place_of(entries, paths, |entry, paths| {
+            let path = entry.path_in(paths);
             let mode = match entry.mode {
-                _ if entry.flags.contains(Flags::INTENT_TO_ADD) => continue,
+                _ if entry.flags.contains(Flags::INTENT_TO_ADD) => return None,
                 IndexMode::DIR => {
-                    Walk::new(&mut reader, &mut snapshot, path, true).tree(entry.id, 0)?;
-                    continue;
+                    sparse_folders.push((path.to_owned(), entry.id));
+                    return None;
                 }
                 IndexMode::FILE_EXECUTABLE => Mode::Executable,
                 IndexMode::SYMLINK => Mode::Symlink,
                 IndexMode::COMMIT => Mode::Submodule,
                 _ => Mode::File,
             };
-            snapshot.push(Entry {
+            Some(Entry {
                 unmerged: entry.stage() != Stage::Unconflicted,
                 skip_worktree: entry.flags.contains(Flags::SKIP_WORKTREE),
                 ..Entry::new(path, entry.id, mode)
-            });
+            })
+        });
+        if !sparse_folders.is_empty() {
+            let mut reader = self.reader();
+            for (path, id) in sparse_folders {
+                Walk::new(&mut reader, &mut snapshot, &path, true).tree(id, 0)?;
+            }
+            snapshot.sort();
         }
         Ok(snapshot)
     }

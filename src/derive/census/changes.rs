@@ -55,7 +55,8 @@ impl Changes {
         let mut earlier = Vec::new();
         if !gone.is_empty() {
             // Its deletion may be long committed, so an empty file stands in for it.
-            let (mut restored, empty) = (snapshot.clone(), project.repo.plan_blob(Vec::new())?);
+            let (mut restored, empty) =
+                (Snapshot::clone(snapshot), project.repo.plan_blob(Vec::new())?);
             gone.iter().for_each(|path| restored.set(Entry::new(path, empty, Mode::File)));
             earlier = vec![restored, tree_of(project, project.repo.head()?)?];
         }

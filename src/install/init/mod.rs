@@ -96,10 +96,11 @@ impl<'r> Setup<'r> {
     }
 
     fn include(&mut self, path: &'static str, text: Vec<u8>) -> Result<()> {
-        let Project { repo, snapshot, .. } = &mut self.project;
+        let Project { repo, snapshot, .. } = &self.project;
         let id = repo.checked_in(path.as_bytes(), &text)?;
         if snapshot.get(path).is_none_or(|staged| staged.id != id) {
-            snapshot.set(Entry::new(path.as_bytes(), repo.plan_blob(text.clone())?, Mode::File));
+            let planned = repo.plan_blob(text.clone())?;
+            self.project.suppose(Entry::new(path.as_bytes(), planned, Mode::File));
             self.own_files.push((path, text));
         }
         Ok(())

@@ -71,7 +71,7 @@ fn moves_to_truth(
     let mut moves = Vec::new();
     for step in inherited.iter().copied().flatten() {
         if let Some(step) = carried_into(&project, step)? {
-            project.snapshot.set(Entry::new(&step.path, step.to.0, Mode::File));
+            project.suppose(Entry::new(&step.path, step.to.0, Mode::File));
             moves = moves::extended(moves, [step]);
         }
     }
