@@ -4,6 +4,8 @@
 
 pub mod merge;
 
+#[cfg(feature = "mimalloc")]
+mod allocator;
 mod atomic;
 #[doc(hidden)]
 pub mod cli;
@@ -20,7 +22,3 @@ mod signals;
 mod terminal;
 mod text;
 mod yaml;
-
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
