@@ -1,6 +1,7 @@
 //! Path patterns in the configuration: `*` stops at `/`, `**` crosses it.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use globset::{Candidate, GlobBuilder, GlobSet};
@@ -14,29 +15,19 @@ const MAX_BYTES: usize = 4096;
 #[serde(try_from = "Vec<String>")]
 pub struct Globs {
     patterns: Vec<String>,
-    compiled: GlobSet,
+    compiled: OnceLock<GlobSet>,
 }
 
 impl Globs {
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
         let relative = |pattern: S| pattern.as_ref().trim_start_matches("./").to_owned();
         let patterns: Vec<String> = patterns.into_iter().map(relative).collect();
-        let mut set = GlobSet::builder();
-        for pattern in &patterns {
-            ensure!(
-                pattern.len() <= MAX_BYTES,
-                "a pattern is longer than the limit of {MAX_BYTES} bytes"
-            );
-            set.add(
-                GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?,
-            );
-        }
-        Ok(Self { patterns, compiled: set.build()? })
+        Ok(Self { compiled: compile(&patterns)?.into(), patterns })
     }
 
-    /// For patterns written in this program.
+    /// For patterns written in this program. Most are defaults that no run uses.
     pub fn built_in(patterns: &[&str]) -> Self {
-        Self::new(patterns).expect("built-in patterns are valid")
+        Self { patterns: patterns.iter().map(|&it| it.into()).collect(), compiled: OnceLock::new() }
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &str> {
@@ -44,7 +35,8 @@ impl Globs {
     }
 
     pub fn is_match(&self, path: impl AsRef<[u8]>) -> bool {
-        self.compiled.is_match_candidate(&Candidate::from_bytes(&path))
+        let compile = || compile(&self.patterns).expect("built-in patterns are valid");
+        self.compiled.get_or_init(compile).is_match_candidate(&Candidate::from_bytes(&path))
     }
 
     /// The literal start of each pattern: every match begins with one of them.
@@ -52,6 +44,18 @@ impl Globs {
         self.patterns()
             .map(|pattern| pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or(""))
     }
+}
+
+fn compile(patterns: &[String]) -> Result<GlobSet> {
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        ensure!(
+            pattern.len() <= MAX_BYTES,
+            "a pattern is longer than the limit of {MAX_BYTES} bytes"
+        );
+        set.add(GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?);
+    }
+    Ok(set.build()?)
 }
 
 impl TryFrom<Vec<String>> for Globs {

@@ -25,6 +25,7 @@ pub use stage::{Reach, Update};
 
 pub struct Repo {
     store: ThreadSafeRepository,
+    hash_kind: gix::hash::Kind,
     memory: objects::Memory,
     /// The top of the working tree, or the git folder of a bare repository.
     root: PathBuf,
@@ -85,15 +86,21 @@ impl Repo {
 
     fn new(store: ThreadSafeRepository, named_root: Option<&Path>) -> Result<Self> {
         let git_dir = store.git_dir().canonicalize()?;
+        let local = store.to_thread_local();
         Ok(Self {
+            hash_kind: local.object_hash(),
             root: named_root.or(store.work_dir()).unwrap_or(&git_dir).canonicalize()?,
-            common_dir: store.to_thread_local().common_dir().canonicalize()?,
+            common_dir: local.common_dir().canonicalize()?,
             index_file: git_dir.join("index"),
             named_by_environment: named_root.is_some(),
             memory: objects::Memory::default(),
             git_dir,
             store,
         })
+    }
+
+    pub fn hash_kind(&self) -> gix::hash::Kind {
+        self.hash_kind
     }
 
     pub fn root(&self) -> &Path {

@@ -108,7 +108,7 @@ impl Repo {
     }
 
     pub fn blob_id(&self, bytes: &[u8]) -> Result<ObjectId> {
-        Ok(gix::objs::compute_hash(self.gix().object_hash(), Kind::Blob, bytes)?)
+        Ok(gix::objs::compute_hash(self.hash_kind, Kind::Blob, bytes)?)
     }
 
     /// Makes `bytes` readable as a blob in this process, without writing to the repository.

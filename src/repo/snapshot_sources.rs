@@ -61,7 +61,7 @@ impl Repo {
     pub fn index_state(&self) -> Result<gix::index::File> {
         // Git skips the checksum, but a damaged name would make a wrong count without a word.
         let skip_checksum = false;
-        let hash = self.gix().object_hash();
+        let hash = self.hash_kind;
         gix::index::File::at_or_default(&self.index_file, hash, skip_checksum, Default::default()).with_context(|| {
             let file = self.index_file.display();
             format!("cannot read the index {file} (if it is damaged, move it away and run `git reset` to rebuild it)")

@@ -14,7 +14,6 @@ use crate::derive::{Feature, Findings, Project, python};
 use crate::repo::{Repo, Update};
 use crate::terminal;
 
-/// Find tests that change process-wide state by hand, and manage their allowlist
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -15,7 +15,7 @@ use crate::signals::Deferral;
 /// `unsigned` with a signature, and otherwise the same to the byte.
 pub fn sign(repo: &Repo, unsigned: &Commit, key: &str) -> Result<Commit> {
     let key_option = format!("-S{key}");
-    let parsed = CommitRef::from_bytes(&unsigned.0, repo.gix().object_hash())?;
+    let parsed = CommitRef::from_bytes(&unsigned.0, repo.hash_kind())?;
     let signed = if parsed.extra_headers.is_empty() {
         rebuild(repo, &parsed, &key_option)
     } else {
@@ -62,7 +62,7 @@ fn amend_elsewhere(
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1")
     };
-    let hash = repo.gix().object_hash().to_string();
+    let hash = repo.hash_kind().to_string();
     git().args(["init", "--template=", "--object-format", &hash]).run()?;
     let objects = repo.common_dir().join("objects");
     fs::write(scratch.path().join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
