@@ -53,6 +53,11 @@ impl<'s> Evidence<'s> {
         says: &References,
         mut found: impl FnMut(Target<'s>, Provenance),
     ) {
+        // Most of what a test imports is its own neighbours.
+        let mut found = |target, provenance| match target {
+            Target::File(path) if !self.may_be_watched(path) => {}
+            _ => found(target, provenance),
+        };
         for module in says.imports.iter().filter_map(|name| self.importable.import(name, file)) {
             found(Target::File(module), Provenance::StaticImport);
         }
@@ -60,7 +65,9 @@ impl<'s> Evidence<'s> {
         {
             found(target, Provenance::StaticRead);
         }
-        let mut literals: Vec<_> = says.paths.iter().filter(|it| self.may_be_watched(it)).collect();
+        let may_be_watched =
+            |text: &&str| self.may_be_watched(text.trim_start_matches("./").as_bytes());
+        let mut literals: Vec<_> = says.paths.iter().filter(may_be_watched).collect();
         for text in says.dotted.iter() {
             match self.importable.dotted(text) {
                 Some(module) => found(Target::File(module), Provenance::StaticImport),
@@ -69,7 +76,7 @@ impl<'s> Evidence<'s> {
             }
         }
         if self.watches_top_level {
-            literals.extend(says.words.iter().filter(|it| self.may_be_watched(it)));
+            literals.extend(says.words.iter().filter(may_be_watched));
         }
         let literals = literals.into_iter().filter_map(as_path);
         for target in literals.filter_map(|path| Target::named_by(self.snapshot, &path)) {
@@ -77,9 +84,9 @@ impl<'s> Evidence<'s> {
         }
     }
 
-    fn may_be_watched(&self, text: &str) -> bool {
-        let text = text.trim_start_matches("./");
-        self.watched_starts.iter().any(|start| text.starts_with(start) || start.starts_with(text))
+    fn may_be_watched(&self, path: &[u8]) -> bool {
+        // One is the start of the other. They mostly differ in the first byte.
+        self.watched_starts.iter().any(|start| start.bytes().zip(path).all(|(a, &b)| a == b))
     }
 }
 

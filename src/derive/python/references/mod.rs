@@ -11,6 +11,8 @@ mod strings;
 mod tests;
 mod walk;
 
+use std::mem;
+
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 use serde::{Deserialize, Serialize};
@@ -46,7 +48,9 @@ pub struct Lines<'a>(&'a str);
 
 impl<'a> Lines<'a> {
     pub fn iter(self) -> impl Iterator<Item = &'a str> {
-        self.0.split_terminator('\n')
+        // The lines are short and many, and `split` spends more on each than the census does.
+        let ends = memchr::memchr_iter(b'\n', self.0.as_bytes());
+        ends.scan(0, move |start, end| Some(&self.0[mem::replace(start, end + 1)..end]))
     }
 }
 

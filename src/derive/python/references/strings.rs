@@ -21,7 +21,7 @@ pub struct Sorted {
 pub fn sort(seen: &Seen, read: &FxHashSet<TextSize>) -> Sorted {
     let (mut sorted, mut done, mut done_clues) =
         (Sorted::default(), FxHashSet::default(), FxHashSet::default());
-    done.reserve(seen.strings.len() / 2);
+    done.reserve(seen.strings.len());
     let mut composite = seen.pieces.clone();
     for &(offset, text) in &seen.strings {
         if text.is_empty() || read.contains(&offset) || !done.insert(text) {
