@@ -34,11 +34,15 @@ pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<bool> {
     Ok(true)
 }
 
-/// The bytes of a file, for as long as the process runs, without the cost of copying them.
-pub fn map(path: &Path) -> io::Result<&'static [u8]> {
+/// The bytes of a file, without the cost of copying them.
+pub fn map(path: &Path) -> io::Result<Mmap> {
     // SAFETY: the files that are read this way are only ever replaced whole, like git's packs.
-    let mapped = unsafe { Mmap::map(&File::open(path)?) }?;
-    Ok(Box::leak(Box::new(mapped)))
+    unsafe { Mmap::map(&File::open(path)?) }
+}
+
+/// Like [`map`], for as long as the process runs.
+pub fn map_for_good(path: &Path) -> io::Result<&'static [u8]> {
+    Ok(Box::leak(Box::new(map(path)?)))
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

@@ -100,6 +100,22 @@ fn an_unreadable_index_is_a_failure_and_never_zero() {
 }
 
 #[test]
+fn the_caches_in_an_index_change_nothing() {
+    let repo = with_tests("inventory:\n  include: ['**/test*.sh']\n");
+    for (change, count) in [
+        ("git update-index --untracked-cache; git status", "2"),
+        ("mkdir TREE; echo >TREE/test_c.sh; git add TREE; git commit -qm folder", "3"),
+        ("rm .git/index; git add -A", "3"),
+        ("echo >tests/test_TREE.sh; git -c index.threads=2 add -A; git commit -qm file", "4"),
+        ("git rm -qr TREE; git -c index.skipHash=true commit -qm gone", "3"),
+        ("git update-index --split-index; echo >test_d.sh; git add -A", "4"),
+    ] {
+        repo.sh(change);
+        assert_eq!(repo.sh("trueup inventory count"), count, "{change}");
+    }
+}
+
+#[test]
 fn the_file_keeps_its_mode_and_a_new_one_gets_the_usual() {
     let repo = with_tests("inventory:\n");
     let mode = |lines: &str| {

@@ -90,7 +90,7 @@ fn merge_files(driver: Driver, arguments: &Arguments, context: &Context) -> Resu
 }
 
 fn read(path: &Path) -> Result<&'static [u8]> {
-    match atomic::map(path) {
+    match atomic::map_for_good(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(&[]),
         read => read.with_context(|| format!("cannot read {} as a file", path.display())),
     }

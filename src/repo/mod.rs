@@ -1,6 +1,7 @@
 //! A git repository: read with gix, changed only through git itself.
 
 mod git;
+mod index_file;
 mod objects;
 mod paths;
 mod revisions;

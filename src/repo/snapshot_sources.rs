@@ -18,7 +18,7 @@ impl Repo {
         if self.is_bare() {
             bail!("a bare repository has no index; run this in a clone with a working tree");
         }
-        let (mut entries, paths) = gix::index::State::from(self.index_state()?).into_entries();
+        let (mut entries, paths) = self.index_state()?.into_entries();
         entries.dedup_by(|next, kept| {
             let is_same_path =
                 kept.stage() != Stage::Unconflicted && kept.path_in(&paths) == next.path_in(&paths);
@@ -55,17 +55,6 @@ impl Repo {
             snapshot.sort();
         }
         Ok(snapshot)
-    }
-
-    /// The index as it is stored, with every stage of a path in conflict.
-    pub fn index_state(&self) -> Result<gix::index::File> {
-        // Git skips the checksum, but a damaged name would make a wrong count without a word.
-        let skip_checksum = false;
-        let hash = self.hash_kind;
-        gix::index::File::at_or_default(&self.index_file, hash, skip_checksum, Default::default()).with_context(|| {
-            let file = self.index_file.display();
-            format!("cannot read the index {file} (if it is damaged, move it away and run `git reset` to rebuild it)")
-        })
     }
 
     pub fn tree(&self, tree: ObjectId) -> Result<Snapshot> {

@@ -95,7 +95,7 @@ fn size<'a>(records: impl IntoIterator<Item = &'a Record>) -> usize {
 
 /// As many records as can be made out. A file that cannot be read has none.
 fn records_in(path: &Path) -> impl Iterator<Item = Record> + use<> {
-    let mut rest = atomic::map(path).unwrap_or_default();
+    let mut rest = atomic::map_for_good(path).unwrap_or_default();
     iter::from_fn(move || {
         let ((id, checksum, payload), after) = postcard::take_from_bytes(rest).ok()?;
         rest = after;

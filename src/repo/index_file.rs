@@ -1,0 +1,53 @@
+//! Reading the index as it is stored, which nearly every run starts with.
+
+use std::time::UNIX_EPOCH;
+
+use anyhow::{Context, Result};
+use gix::hash::Kind;
+use gix::index::{File, State, extension};
+use sha1::{Digest, Sha1};
+
+use super::Repo;
+use crate::atomic;
+
+const CHECKSUM_BYTES: usize = Kind::Sha1.len_in_bytes();
+
+impl Repo {
+    /// It has every stage of a path in conflict.
+    pub fn index_state(&self) -> Result<State> {
+        let Self { index_file, hash_kind, .. } = self;
+        let mapped = atomic::map(index_file).ok().filter(|_| *hash_kind == Kind::Sha1);
+        if let Some(state) = mapped.and_then(|bytes| usual_index(&bytes)) {
+            return Ok(state);
+        }
+        // Git skips the checksum, but a damaged name would make a wrong count without a word.
+        let skip_checksum = false;
+        let file = File::at_or_default(index_file, *hash_kind, skip_checksum, Default::default());
+        file.map(State::from).with_context(|| {
+            let file = index_file.display();
+            format!("cannot read the index {file} (if it is damaged, move it away and run `git reset` to rebuild it)")
+        })
+    }
+}
+
+/// Reads a sound index that is not split in half the time of `File::at`, which also looks for
+/// SHA-1 collision attacks and decodes git's caches.
+fn usual_index(bytes: &[u8]) -> Option<State> {
+    let (contents, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>()?;
+    // With `index.skipHash`, git writes zeros.
+    if *checksum != [0; CHECKSUM_BYTES] && *checksum != *Sha1::digest(contents) {
+        return None;
+    }
+    // The cached trees are the first of the caches. If this is only a name, decoding fails.
+    let caches = memchr::memmem::rfind(contents, b"TREE").unwrap_or(contents.len());
+    let is_dispensable = |(signature, _): (extension::Signature, _)| {
+        signature[0].is_ascii_uppercase() || signature == extension::sparse::SIGNATURE
+    };
+    if !extension::Iter::new(&contents[caches..]).all(is_dispensable) {
+        return None;
+    }
+    let entries = &bytes[..caches + CHECKSUM_BYTES];
+    let (state, _) =
+        State::from_bytes(entries, UNIX_EPOCH.into(), Kind::Sha1, Default::default()).ok()?;
+    state.link().is_none().then_some(state)
+}
