@@ -2,33 +2,34 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 /// `0.digits` times ten to the `exponent`, with no zero at either end of `digits`.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Decimal {
     negative: bool,
-    digits: String,
+    digits: SmallVec<[u8; 24]>,
     exponent: i64,
 }
 
 impl Decimal {
     pub fn parse(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let all = [whole, fraction].concat();
-        if all.is_empty() || !all.bytes().all(|byte| byte.is_ascii_digit()) {
+        let (mantissa, exponent) = cut(unsigned, b'e');
+        let (whole, fraction) = cut(mantissa, b'.');
+        let fraction = fraction.unwrap_or_default();
+        let all = || whole.bytes().chain(fraction.bytes());
+        if all().next().is_none() || !all().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let exponent = i64::from(exponent.parse::<i32>().ok()?);
-        let significant = all.trim_start_matches('0');
-        if significant.is_empty() {
+        let exponent = exponent.map_or(Ok(0), str::parse::<i32>).ok()?;
+        let mut digits: SmallVec<_> = all().skip_while(|&digit| digit == b'0').collect();
+        let exponent = i64::from(exponent) + digits.len() as i64 - fraction.len() as i64;
+        let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else {
             return Some(Self::default());
-        }
-        Some(Self {
-            negative: text.starts_with('-'),
-            digits: significant.trim_end_matches('0').into(),
-            exponent: exponent + significant.len() as i64 - fraction.len() as i64,
-        })
+        };
+        digits.truncate(last + 1);
+        Some(Self { negative: text.starts_with('-'), digits, exponent })
     }
 
     /// The value times ten to the `places`, if that is an integer that fits.
@@ -37,7 +38,11 @@ impl Decimal {
             return Some(0);
         }
         let zeros = u32::try_from(self.exponent + places as i64 - self.digits.len() as i64).ok()?;
-        let size = self.digits.parse::<i128>().ok()?.checked_mul(10_i128.checked_pow(zeros)?)?;
+        let size = str::from_utf8(&self.digits)
+            .ok()?
+            .parse::<i128>()
+            .ok()?
+            .checked_mul(10_i128.checked_pow(zeros)?)?;
         Some(if self.negative { -size } else { size })
     }
 
@@ -46,6 +51,12 @@ impl Decimal {
         let size = (self.exponent, &self.digits).cmp(&(other.exponent, &other.digits));
         sign(self).cmp(&sign(other)).then(if self.negative { size.reverse() } else { size })
     }
+}
+
+/// What stands before and after a mark. Every number of a list may come here, and most are short.
+fn cut(text: &str, mark: u8) -> (&str, Option<&str>) {
+    let at = text.bytes().position(|byte| byte.eq_ignore_ascii_case(&mark));
+    at.map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
 }
 
 /// `ours + theirs - base`, with as many decimal places as the longest of them.

@@ -1,6 +1,7 @@
 //! What the engine returns: a tree of decisions, with conflicts and set-aside values as data.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use super::{KEY_SEPARATOR, Node, Side, Sides, Value, Versions};
 use crate::text::printable;
@@ -44,6 +45,36 @@ impl<'t> Merged<'t> {
             }
         };
         Some(made.with_key(&*ours?.key))
+    }
+
+    /// Whether ours resolves to `node`. While the children are in one order, none is copied.
+    pub fn resolves_to(&self, node: &Node) -> bool {
+        let is_in_step = |children: &[Self]| {
+            let (mut nodes, is_list) = (node.children().iter(), node.is_list());
+            let mut kept = children.iter().filter_map(|child| Some((child, child.kept()?)));
+            self.versions
+                .ours
+                .is_some_and(|ours| discriminant(&ours.value) == discriminant(&node.value))
+                && kept.all(|(child, kept)| {
+                    nodes.next().is_some_and(|node| {
+                        (is_list || node.key == kept.key) && child.resolves_to(node)
+                    })
+                })
+                && nodes.next().is_none()
+        };
+        match &self.resolution {
+            Resolution::Taken(side) => self.versions[*side] == Some(node),
+            Resolution::Children(children) if is_in_step(children) => true,
+            _ => self.resolve(Side::Ours).as_ref() == Some(node),
+        }
+    }
+
+    /// The version that gives the entry its key, unless it is deleted.
+    fn kept(&self) -> Option<&'t Node<'t>> {
+        match self.resolution {
+            Resolution::Taken(side) => self.versions[side],
+            _ => self.versions.ours,
+        }
     }
 }
 

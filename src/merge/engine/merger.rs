@@ -146,11 +146,11 @@ impl<'t> Merger<'_, 't> {
                 grouped.extend(keys.iter().map(|key| (key, winner)));
             }
         }
-        let merged = slots.iter().map(|slot| {
+        let merged = slots.into_iter().map(|slot| {
             let group = grouped.iter().find(|(key, _)| *key == slot.key());
             let resolution = match group {
-                Some(&(_, winner)) => self.merge_grouped(slot, winner),
-                None => self.merge_slot(slot, parents),
+                Some(&(_, winner)) => self.merge_grouped(&slot, winner),
+                None => self.merge_slot(&slot, parents),
             };
             Merged { versions: slot.versions, resolution }
         });

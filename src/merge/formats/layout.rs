@@ -3,9 +3,14 @@
 //! An entry gets the comments above it, and its comma and the rest of its last line.
 
 use std::borrow::Cow;
+use std::mem;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::merge::engine::{Node, Source, Style, Value};
+
+const LONG_LIST: usize = 1024;
 
 /// An entry whose surroundings are not yet known.
 pub struct Entry<'a> {
@@ -41,16 +46,22 @@ pub fn children_ending<'a>(
     entries: Vec<Entry<'a>>,
     end_of: impl Fn(&Entry, usize) -> usize,
 ) -> Vec<Node<'a>> {
-    let mut nodes = Vec::with_capacity(entries.len());
-    let mut entries = entries.into_iter().peekable();
-    let mut start = entries.peek().map_or(0, |first| opening_end(text, inside.start..first.head));
-    while let Some(entry) = entries.next() {
-        let next = entries.peek().map_or(inside.end, |next| next.head);
-        let end = end_of(&entry, next);
-        nodes.push(entry.into_node(text, start..end));
-        start = end;
+    let count = entries.len();
+    let nexts = entries.iter().skip(1).map(|next| next.head).chain([inside.end]);
+    let ends: SmallVec<[usize; 16]> =
+        entries.iter().zip(nexts).map(|(entry, next)| end_of(entry, next)).collect();
+    let mut start = entries.first().map_or(0, |first| opening_end(text, inside.start..first.head));
+    let nodes = entries
+        .into_iter()
+        .enumerate()
+        .map(|(at, entry)| entry.into_node(text, mem::replace(&mut start, ends[at])..ends[at]));
+    // `collect` reuses the entries' memory, spare room and all. Many short lists would waste much.
+    if count >= LONG_LIST {
+        return nodes.collect();
     }
-    nodes
+    let mut exact = Vec::with_capacity(count);
+    exact.extend(nodes);
+    exact
 }
 
 /// The opening takes the rest of its line, and comments that a blank line parts from the first entry.
@@ -58,7 +69,7 @@ pub fn opening_end(text: &str, gap: Range<usize>) -> usize {
     let mut end = tail_end(text, gap.clone());
     let mut is_blank = false;
     for (at, byte) in outside_comments(text, end..gap.end) {
-        if byte == b'\n' && std::mem::replace(&mut is_blank, true) {
+        if byte == b'\n' && mem::replace(&mut is_blank, true) {
             end = at + 1;
         }
         is_blank &= byte.is_ascii_whitespace();

@@ -43,9 +43,7 @@ impl<'j> Job<'j> {
         };
         if self.policy.overrules_git() && !self.rules.is_empty() {
             let ruled = engine::merge(self.inputs.data(), &self.rules);
-            if ruled.conflicts.is_empty()
-                && ruled.root.resolve(Side::Ours).as_ref() == Some(gits.data())
-            {
+            if ruled.conflicts.is_empty() && ruled.root.resolves_to(gits.data()) {
                 return Ending::ByLine(lines(&ruled.set_aside));
             }
             let unruled = || engine::merge(self.inputs.data(), &Rules::new());
@@ -119,7 +117,7 @@ impl<'j> Job<'j> {
         if !expected.conflicts.is_empty() {
             return Err(lines(&expected.conflicts));
         }
-        if expected.root.resolve(Side::Ours).as_ref() != Some(document.data()) {
+        if !expected.root.resolves_to(document.data()) {
             return Err(vec!["the two sides' changes cannot be written in one layout".into()]);
         }
         // A rule may keep an entry that one side deleted, and so its comments.

@@ -10,7 +10,7 @@ use super::{Lists, Slot, is_option};
 use crate::merge::engine::{Chunk, Side, Sides, chunks};
 
 pub fn slots(lists: Lists) -> Vec<Slot> {
-    let mut slots = Vec::new();
+    let mut slots = Vec::with_capacity(lists.ours.len() + lists.theirs.len());
     let has_distinct_words = lists
         .into_iter()
         .all(|items| items.iter().all(|i| i.as_str().is_some()) && items.iter().all_unique());

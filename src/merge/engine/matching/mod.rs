@@ -112,9 +112,13 @@ fn share_a_key(a: &Node, b: &Node) -> bool {
 
 /// Whether items get their meaning from their place: numbers, repeats, a command line.
 fn is_positional(items: &[Node]) -> bool {
-    let mut seen = FxHashSet::default();
-    items.iter().any(|item| !(item.is_map() || is_word(item)) || !seen.insert(item))
+    let has_repeats = || {
+        let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
+        items.iter().any(|item| !seen.insert(item))
+    };
+    items.iter().any(|item| !(item.is_map() || is_word(item)))
         || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
+        || has_repeats()
 }
 
 /// A string, or a YAML alias, tagged value or `on`, which people use as one.
@@ -162,9 +166,14 @@ fn by_name<'t>(lists: Lists<'t>, name_of: impl Fn(&'t Node<'t>) -> Name<'t>) -> 
     // As far as the sides are in step, no table is needed.
     slots.extend((0..).map_while(|place: u32| {
         let versions = lists.map(|items| items.get(place as usize));
-        let identity = versions.into_iter().map(|node| name_of(node?)).all_equal_value().ok()?;
-        let places = Sides::NAMES.map(|_| Some(place));
-        identity.is_some().then_some(Slot { versions, places, identity, contested: false })
+        let mut names = versions.into_iter().map(|node| node.map(|node| name_of(node).ok_or(node)));
+        let identity = names.all_equal_value().ok()??.ok();
+        Some(Slot {
+            versions,
+            places: Sides::NAMES.map(|_| Some(place)),
+            identity,
+            contested: false,
+        })
     }));
     let in_step = slots.len();
     let mut known: FxHashMap<Result<Cow<str>, &Node>, Namesakes> = FxHashMap::default();

@@ -26,11 +26,10 @@ pub fn read_strict(text: &str) -> Result<Node<'_>, ReadError> {
 /// JSON that may have comments and trailing commas.
 pub fn read<'a>(text: &'a str, other: Option<&Document<'a>>) -> Result<Document<'a>, ReadError> {
     ReadError::check_size(text)?;
+    // What is shared is not looked into, so it must have no extras to hide.
+    let other = other.filter(|other| other.remarks.is_empty() && other.faults.is_empty());
     let read = |standard: &[u8]| root(text, standard, other.map(|other| &other.root));
-    // What is shared is not looked into, so it might hide the extras that the other has.
-    if other.is_none_or(|other| other.remarks.is_empty() && other.faults.is_empty())
-        && let Ok(root) = read(text.as_bytes())
-    {
+    if let Ok(root) = read(text.as_bytes()) {
         return Ok(Document::new(root, vec![]));
     }
     let Extras { standard, comments, has_trailing_comma } = Extras::take_from(text);

@@ -2,6 +2,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::*;
+use crate::merge::engine::{self, Rules, Side, Sides};
 
 /// Every key and every piece of text in the tree.
 fn pieces(node: &Node) -> Vec<String> {
@@ -76,5 +77,19 @@ fn a_comma_trails_only_a_value() {
     }
     for text in ["[1,]", "[1] // note"] {
         assert!(read_strict(text).is_err() && read_lines(text, None).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_merge_is_compared_as_if_it_were_built() {
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let texts = Sides::NAMES.map(|_| value(rng, 2, &[""]));
+        let trees = texts.as_ref().map(|text| read_strict(text).unwrap());
+        let merged = engine::merge(trees.as_ref().map(Some), &Rules::new()).root;
+        let built = merged.resolve(Side::Ours).unwrap();
+        for tree in trees.as_ref().into_iter().chain([&built]) {
+            assert_eq!(merged.resolves_to(tree), built == *tree, "seed {seed}");
+        }
     }
 }

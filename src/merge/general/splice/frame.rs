@@ -16,6 +16,7 @@ pub struct Frame<'t> {
     /// The indentation of each side's children, if they have lines of their own, and of the result's.
     indents: Sides<Option<Cow<'t, str>>>,
     indent: Option<Cow<'t, str>>,
+    keeps_indent: Sides<bool>,
 }
 
 /// The parts of the text before an entry.
@@ -97,6 +98,7 @@ impl<'t> Frame<'t> {
             closing: ends.map(|ends| Some(ends?.1)),
             has_trailing_comma: pick(commas).unwrap_or(false),
             parents: fitting,
+            keeps_indent: indents.as_ref().map(|own| *own == indent),
             indents,
             indent,
         }
@@ -106,20 +108,19 @@ impl<'t> Frame<'t> {
     /// on every side, rightly indented, with no comment around them.
     pub fn untouched(&self, versions: Versions<'t>) -> Option<&'t str> {
         let source = versions.ours?.source;
-        let comma = if self.style == Style::Bracketed { "," } else { "" };
         let fits = |side: Side| {
             let (node, parent) = (versions[side]?, self.parents[side]?);
             let is_inner =
                 node.source.starts_line && !std::ptr::eq(node, parent.children().first()?);
-            Some(
-                is_inner
-                    && self.indents[side] == self.indent
-                    && node.source.text() == source.text(),
-            )
+            Some(is_inner && self.keeps_indent[side] && node.source.text() == source.text())
         };
         let is_plain = self.style != Style::Documents
             && source.lead().trim_ascii().is_empty()
-            && source.tail().trim_ascii() == comma;
+            && match source.tail().trim_ascii().as_bytes() {
+                [] => self.style != Style::Bracketed,
+                [b','] => self.style == Style::Bracketed,
+                _ => false,
+            };
         (is_plain && Sides::NAMES.into_iter().all(|side| fits(side) == Some(true)))
             .then(|| source.text())
     }
@@ -129,7 +130,7 @@ impl<'t> Frame<'t> {
         let (Some(from), Some(to)) = (&self.indents[side], &self.indent) else {
             return text.into();
         };
-        if from == to {
+        if self.keeps_indent[side] {
             return text.into();
         }
         let mut moved = String::with_capacity(text.len());
