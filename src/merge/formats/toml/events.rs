@@ -47,7 +47,7 @@ impl<'a> Events<'a> {
     }
 
     fn next_tokens(&mut self) -> Option<Vec<Token>> {
-        let (mut tokens, mut open_brackets) = (Vec::new(), 0_isize);
+        let (mut tokens, mut open_brackets) = (Vec::with_capacity(2 * TOKENS_IN_A_BATCH), 0_isize);
         for token in &mut self.lexer {
             tokens.push(token);
             match token.kind() {

@@ -47,6 +47,14 @@ fn digits(number: &str) -> Cow<'_, str> {
     if number.contains('_') { number.replace('_', "").into() } else { number.into() }
 }
 
+/// A string with nothing to decode. A lock file is mostly these, and the decoder is slow on them.
+fn plain_string(raw: &str) -> Option<&str> {
+    let text = raw.strip_prefix('"')?.strip_suffix('"')?;
+    // With no early exit, the compiler tests many bytes at once.
+    let is_special = |byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f);
+    (!text.bytes().fold(false, |found, byte| found | is_special(byte))).then_some(text)
+}
+
 type Key<'a> = Vec<Cow<'a, str>>;
 
 struct Header<'a> {
@@ -174,11 +182,32 @@ impl<'a> Reader<'a> {
     /// Integers are numbers. Floats keep their spelling, since TOML tells `1.0` from `1`.
     fn scalar(&mut self, event: &Event) -> Value<'a> {
         let (raw, mut decoded) = (self.raw(event), Cow::Borrowed(""));
+        if let Some(text) = plain_string(raw.as_str()) {
+            return Value::String(text.into());
+        }
         match raw.decode_scalar(&mut decoded, &mut self.events.error) {
             ScalarKind::String => Value::String(decoded),
             ScalarKind::Boolean(value) => Value::Bool(value),
             ScalarKind::Integer(IntegerRadix::Dec) => Value::Number(digits(raw.as_str())),
             _ => Value::Literal(raw.as_str().into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_is_read_as_the_decoder_would() {
+        let pieces = ["", "a", "é", "\"", "\"\"", "\\", "\\n", "\t", "\u{1}", "\u{7f}"];
+        for (first, second) in itertools::iproduct!(pieces, pieces) {
+            let text = format!("key = \"{first}{second}\"\n");
+            let expected = text.parse::<::toml::Table>().ok();
+            let expected = expected.as_ref().and_then(|table| table["key"].as_str());
+            let document = read(&text).ok();
+            let found = document.as_ref().and_then(|it| it.root.get("key")?.as_str());
+            assert_eq!(found, expected, "{text:?}");
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ptr;
 
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::merge::engine::Node;
 use crate::merge::lockfiles::packages::{by_name, field, members};
@@ -50,8 +50,8 @@ impl<'n> Lock<'n> {
     }
 
     /// The packages that a reference may mean. In a sound file there is one.
-    pub fn find(&self, reference: &Reference) -> Vec<&'n Node<'n>> {
-        let mut found = self.named(reference.name).iter().copied().collect_vec();
+    pub fn find(&self, reference: &Reference) -> SmallVec<[&'n Node<'n>; 2]> {
+        let mut found = SmallVec::from_slice(self.named(reference.name));
         let Some(version) = reference.version else { return found };
         found.retain(|package| field(package, "version") == version);
         if found.len() > 1 {

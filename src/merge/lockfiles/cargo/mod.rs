@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use semver::{Version, VersionReq};
 
 use self::lock::{Lock, Reference, is_local, label, series};
@@ -56,16 +56,19 @@ impl Policy for Cargo {
             spare.map(|name| format!("{name} would be locked, but nothing needs it")).collect_vec();
         for package in lock.packages {
             let dependent = field(package, "name");
-            let repeats = Reference::all_in(package).map(|reference| reference.text).duplicates();
+            let references = Reference::all_in(package).collect_vec();
+            let texts = references.iter().map(|reference| reference.text);
+            let repeats = texts.duplicates_with_hasher(FxBuildHasher);
+            let label_of_package = label(package);
             faults.extend(repeats.map(|text| format!("{dependent} would need {text} twice")));
-            faults.extend(Reference::all_in(package).filter_map(|reference| {
-                match lock.find(&reference)[..] {
+            faults.extend(references.iter().filter_map(|reference| {
+                match lock.find(reference)[..] {
                     [] => Some(packages::missing(dependent, reference.text)),
-                    [target] if !self.would_do(package, target) => Some(format!(
+                    [target] if !self.would_do(&label_of_package, target) => Some(format!(
                         "{dependent} would get {}, which neither side locked it with",
                         label(target)
                     )),
-                    [target] => (lock.spelling(&reference, target) != reference.text)
+                    [target] => (lock.spelling(reference, target) != reference.text)
                         .then(|| format!("{dependent} refers to {}, but the versions of it that are locked would change", reference.text)),
                     _ => Some(packages::ambiguous(dependent, reference.text)),
                 }
@@ -104,17 +107,17 @@ impl Cargo {
         }
         let fits = |target: &&Node| match reference.version {
             Some(version) => series(version) == series(field(target, "version")),
-            None => self.would_do(package, target),
+            None => self.would_do(&label(package), target),
         };
         lock.named(reference.name).iter().copied().filter(fits).exactly_one().ok()
     }
 
-    /// Whether a side locked `package` with `target`, or with an earlier compatible version.
-    fn would_do(&self, package: &Node, target: &Node) -> bool {
+    /// Whether a side locked the package of this [`label`] with `target`, or with an earlier
+    /// compatible version.
+    fn would_do(&self, dependent: &str, target: &Node) -> bool {
         let Some(sides) = self.sides.get() else { return true };
-        let (dependent, name, version) =
-            (label(package), field(target, "name"), field(target, "version"));
-        let locked = [&sides.ours, &sides.theirs].map(|side| side.dependencies.get(&dependent));
+        let (name, version) = (field(target, "name"), field(target, "version"));
+        let locked = [&sides.ours, &sides.theirs].map(|side| side.dependencies.get(dependent));
         locked.into_iter().flatten().flatten().filter(|(locked, _)| locked == name).any(
             |(_, locked)| {
                 locked == version || is_local(target) || is_compatible_upgrade(locked, version)
