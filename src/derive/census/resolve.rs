@@ -140,6 +140,5 @@ pub fn slashed(dotted: &str) -> Vec<u8> {
 }
 
 fn below<'a>(root: &RepoPath, path: &'a [u8]) -> Option<&'a [u8]> {
-    let rest = path.strip_prefix(root.as_bytes())?;
-    if root.is_root() { Some(rest) } else { rest.strip_prefix(b"/") }
+    if root.is_root() { Some(path) } else { path.strip_prefix(root.as_bytes())?.strip_prefix(b"/") }
 }

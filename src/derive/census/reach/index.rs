@@ -113,14 +113,14 @@ impl<'s> Index<'s> {
     }
 
     pub fn is_root(&self, folder: &[u8]) -> bool {
-        self.roots.contains(folder)
+        folder.is_empty() || self.roots.contains(folder)
     }
 
     /// The files that a module's name can mean to `importer`, given the roots and its own folders.
     pub fn module(&self, name: &[u8], importer: &[u8]) -> Nodes {
         let is_near = |base: &[u8]| {
-            importer.strip_prefix(base).is_some_and(|rest| rest.starts_with(b"/"))
-                || self.is_root(base)
+            self.is_root(base)
+                || importer.strip_prefix(base).is_some_and(|rest| rest.starts_with(b"/"))
         };
         let candidates = self.modules.get(name).into_iter().flatten();
         candidates.filter(|(base, _)| is_near(base)).map(|&(_, node)| node).collect()
