@@ -1,4 +1,4 @@
-//! Replacing a file so that readers see it wholly old or wholly new.
+//! Replacing a file so that readers see it wholly old or wholly new, and reading such a file.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 use tempfile::NamedTempFile;
 
 use crate::signals::Deferral;
@@ -34,10 +34,11 @@ pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<bool> {
     Ok(true)
 }
 
-/// The bytes of a file, without the cost of copying them.
+/// The bytes of a file, without the cost of copying them. The mapping is private, as git's are,
+/// since some network and FUSE file systems refuse a shared one.
 pub fn map(path: &Path) -> io::Result<Mmap> {
     // SAFETY: the files that are read this way are only ever replaced whole, like git's packs.
-    unsafe { Mmap::map(&File::open(path)?) }
+    unsafe { MmapOptions::new().map_copy_read_only(&File::open(path)?) }
 }
 
 /// Like [`map`], for as long as the process runs.
