@@ -11,6 +11,7 @@ use crate::derive::{Feature, Project};
 use crate::repo::{Reach, Repo, Update};
 use crate::{report, terminal};
 
+/// Ask the census for its evidence, or add to it by watching the tests run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,6 +11,7 @@ use crate::repo::{ObjectId, Repo};
 use crate::report::{self, Report};
 use crate::terminal;
 
+/// Show stale derived files and gate faults, and change nothing
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,6 +12,9 @@ use crate::terminal::{self, BOLD, paint};
 use crate::text::{printable, printable_lines};
 use crate::{config, report};
 
+/// Detect the layout; write and stage the configuration, the attributes and the derived files
+///
+/// An existing .trueup.yml stays as it is. Run this again after changing it, to add what is missing.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  trueup init --dry-run\n  trueup init && trueup install")]
 pub struct Args {

@@ -10,6 +10,9 @@ use crate::repo::Repo;
 use crate::terminal::{self, ASIDE, BAD, BOLD, CAUTION, GOOD, paint};
 use crate::text::{printable, printable_lines};
 
+/// Wire the hooks and the merge drivers into this clone and all its worktrees
+///
+/// Hooks that are already there keep running. No tracked file and no global setting changes.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  trueup install\n  trueup -C ~/src/project install")]
 pub struct InstallArgs {}
@@ -36,6 +39,9 @@ impl InstallArgs {
     }
 }
 
+/// Take the hooks and the merge drivers out of this clone, and restore what was there
+///
+/// The cache and the approvals of generators go too. Tracked files stay.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  trueup uninstall")]
 pub struct UninstallArgs {}
@@ -50,6 +56,7 @@ impl UninstallArgs {
     }
 }
 
+/// Show which hooks and merge drivers git would really run, and how to mend the others
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

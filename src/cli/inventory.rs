@@ -9,6 +9,7 @@ use crate::repo::Repo;
 use crate::text::printable;
 use crate::{atomic, terminal};
 
+/// Count the tests, or write the count without staging it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  trueup inventory count\n  trueup inventory write")]
 pub struct Args {

@@ -48,56 +48,30 @@ Examples:
 Exit status: 0 fine; 1 a stale file, a gate fault or a conflict; 2 could not run.
 TRUEUP=0 turns the hooks off for one git command.";
 
-// Only the arguments of the command that runs are built. Its examples are in its own module.
+/// Each command's help is on its arguments, in its own module.
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
-    /// Detect the layout; write and stage the configuration, the attributes and the derived files
-    ///
-    /// An existing .trueup.yml stays as it is. Run this again after changing it, to add what is missing.
     Init(init::Args),
-    /// Wire the hooks and the merge drivers into this clone and all its worktrees
-    ///
-    /// Hooks that are already there keep running. No tracked file and no global setting changes.
     Install(install::InstallArgs),
-    /// Take the hooks and the merge drivers out of this clone, and restore what was there
-    ///
-    /// The cache and the approvals of generators go too. Tracked files stay.
     Uninstall(install::UninstallArgs),
-    /// Show which hooks and merge drivers git would really run, and how to mend the others
     Doctor(install::DoctorArgs),
-    /// Regenerate the derived files from the index, write them and stage them
     Write(write::Args),
-    /// Show stale derived files and gate faults, and change nothing
     Check(check::Args),
-    /// Count the tests, or write the count without staging it
     Inventory(inventory::Args),
-    /// Ask the census for its evidence, or add to it by watching the tests run
     Census(census::Args),
-    /// Print the test modules, or the test files, that a change needs
     Select(select::Args),
-    /// Find tests that change process-wide state by hand, and manage their allowlist
     Isolation(isolation::Args),
-    /// Read the tracked agent profiles
     Profile(profile::Args),
-    /// Approve this repository's generators, as they are now, in this clone
-    ///
-    /// An approval covers a generator's definition and the contents of its tools. When either changes,
-    /// the generator does not run until you approve it again.
     Trust(trust::Args),
-    /// Run the drivers on files that are already in conflict
-    ///
-    /// What merges fully is staged. A file whose resolution you have begun is left alone.
     Solve(solve::Args),
-    /// Re-run past merges through the drivers and report what they would have done
-    ///
-    /// Nothing in the repository changes, and trueup need not be installed in it.
     Replay(replay::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  trueup completions bash > ~/.local/share/bash-completion/completions/trueup"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Print the JSON Schema of .trueup.yml
     #[command(after_help = "Example:\n  trueup schema > trueup.schema.json")]
     Schema,

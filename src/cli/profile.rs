@@ -14,6 +14,7 @@ use crate::repo::Repo;
 use crate::terminal;
 use crate::text::printable;
 
+/// Read the tracked agent profiles
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

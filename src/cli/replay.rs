@@ -7,6 +7,9 @@ use crate::remerge::replay::{Replay, text};
 use crate::repo::Repo;
 use crate::terminal;
 
+/// Re-run past merges through the drivers and report what they would have done
+///
+/// Nothing in the repository changes, and trueup need not be installed in it.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

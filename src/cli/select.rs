@@ -18,6 +18,7 @@ use crate::text::printable;
 /// GitHub refuses a larger matrix.
 const MAX_JOBS: usize = 256;
 
+/// Print the test modules, or the test files, that a change needs
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

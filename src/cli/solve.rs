@@ -10,6 +10,9 @@ use crate::repo::Repo;
 use crate::terminal::{self, BAD, CAUTION, GOOD, paint};
 use crate::text::printable;
 
+/// Run the drivers on files that are already in conflict
+///
+/// What merges fully is staged. A file whose resolution you have begun is left alone.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -9,6 +9,10 @@ use crate::repo::Repo;
 use crate::terminal;
 use crate::text::printable;
 
+/// Approve this repository's generators, as they are now, in this clone
+///
+/// An approval covers a generator's definition and the contents of its tools. When either changes,
+/// the generator does not run until you approve it again.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

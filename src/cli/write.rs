@@ -9,6 +9,7 @@ use crate::report::{self, Report};
 use crate::terminal;
 use crate::text::printable;
 
+/// Regenerate the derived files from the index, write them and stage them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  trueup write\n  trueup write census")]
 pub struct Args {

@@ -14,6 +14,7 @@ use crate::derive::{Feature, Findings, Project, python};
 use crate::repo::{Repo, Update};
 use crate::terminal;
 
+/// Find tests that change process-wide state by hand, and manage their allowlist
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
