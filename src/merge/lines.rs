@@ -2,18 +2,16 @@
 
 use std::num::NonZeroU8;
 
-use bstr::ByteSlice;
 use gix_imara_diff::{Algorithm, InternedInput};
 use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
-use rustc_hash::FxHashSet;
 
 use super::engine::Sides;
 use super::{ConflictStyle, Context, MergeError, Outcome, markers};
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
 const BINARY_PROBE: usize = 8000;
-const FEW_LINES: usize = 1000;
+/// The histogram diff of `git merge` takes quadratic time on a long file with many changes.
 const MOST_LINES_FOR_HISTOGRAM: usize = 20_000;
 
 /// The line merge as a driver body.
@@ -88,18 +86,11 @@ fn run(
     let mut input = InternedInput::default();
     input.interner.reserve(lines);
     let mut merged = Vec::with_capacity(ours.len().max(theirs.len()));
-    let merge = Merge::new(&mut input, ours, base, theirs, algorithm(base, lines));
+    let is_long = lines > MOST_LINES_FOR_HISTOGRAM;
+    let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
+    let merge = Merge::new(&mut input, ours, base, theirs, algorithm);
     let resolution = merge.run(&mut merged, labels, conflict);
     Some((merged, resolution))
-}
-
-/// The histogram diff of `git merge` is there to keep repeated lines from misleading it, and takes
-/// quadratic time on a long file with many changes.
-fn algorithm(base: &[u8], lines: usize) -> Algorithm {
-    let mut seen = FxHashSet::default();
-    let has_use = lines <= MOST_LINES_FOR_HISTOGRAM
-        && (lines <= FEW_LINES || base.lines_with_terminator().any(|line| !seen.insert(line)));
-    if has_use { Algorithm::Histogram } else { Algorithm::Myers }
 }
 
 fn any_binary(versions: [&[u8]; 3]) -> bool {
