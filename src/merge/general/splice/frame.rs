@@ -44,7 +44,7 @@ impl<'t> Lead<'t> {
 pub struct Tail<'t> {
     pub before_comma: &'t str,
     pub after_comma: &'t str,
-    has_comma: bool,
+    pub has_comma: bool,
 }
 
 impl<'t> Tail<'t> {
@@ -246,15 +246,16 @@ fn indent<'t>(parent: &Node<'t>, file: &'t str) -> Option<Cow<'t, str>> {
 
 fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {
     let (body, children) = (parent.source.body(), parent.children());
-    let is_bracketed = parent.source.style == Style::Bracketed;
     let Some(first) = children.first().map(|first| first.source) else {
-        return if is_bracketed { body.split_at(1) } else { (body, "") };
+        return if parent.source.style == Style::Bracketed { body.split_at(1) } else { (body, "") };
     };
-    // Shared children lie in another version's text, so their addresses say nothing about this one.
-    let after_lead = first.text().as_bytes().get(first.lead().len()).filter(|_| is_bracketed);
-    let start = match after_lead.and_then(|&byte| layout::find(body, 1..body.len(), byte)) {
-        Some(head) => head - first.lead().len(),
-        None => Source::range_in(body, first.text()).start,
+    let is_shared = !body.as_bytes().as_ptr_range().contains(&first.text().as_ptr());
+    let start = match first.text().as_bytes().get(first.lead().len()) {
+        // It lies in another version's text. That has no comments, so only spaces come before it.
+        Some(&byte) if is_shared => {
+            layout::find(body, 1..body.len(), byte).map_or(1, |head| head - first.lead().len())
+        }
+        _ => Source::range_in(body, first.text()).start,
     };
     let length: usize = children.iter().map(|child| child.source.text().len()).sum();
     (&body[..start], &body[start + length..])

@@ -165,7 +165,9 @@ impl<'s> Splicer<'s> {
         let tails = Tail::of_all(versions, frame.style);
         self.piece(self.shifted(tails.map(|tail| Some(tail?.before_comma)), frame));
         if frame.style == Style::Bracketed && (!place.is_last || frame.has_trailing_comma) {
-            self.push(",");
+            // To libyaml, a comma right after a key's colon is an error.
+            let is_new = !tails.into_iter().flatten().any(|tail| tail.has_comma);
+            self.push(if is_new && self.out.text.ends_with(':') { " ," } else { "," });
         }
         let ends = tails
             .zip(Sides::NAMES)
