@@ -38,8 +38,9 @@ fn parse(format: &str, bytes: &[u8]) -> Option<Value> {
             let lines = text.lines().filter(|line| !line.trim_ascii().is_empty());
             lines.map(|line| serde_json::from_str::<Value>(line).ok()).collect()
         }
-        // An alias spreads one change to many places, and a final newline may end a block scalar.
-        "yaml" if text.contains('*') || !text.ends_with('\n') => None,
+        // An alias spreads one change to many places, a tag would become a key, and a final newline
+        // may end a block scalar.
+        "yaml" if text.contains(['*', '!']) || !text.ends_with('\n') => None,
         "yaml" => serde_json::to_value(serde_yaml::from_str::<serde_yaml::Value>(text).ok()?).ok(),
         _ => serde_json::to_value(text.parse::<toml::Table>().ok()?).ok(),
     }
@@ -62,12 +63,12 @@ fn assert_keeps_changes(values @ [base, ours, theirs, merged]: [Option<&Value>; 
     }
 }
 
-/// A string counts line by line.
+/// A string counts word by word, since the lines of a folded one merge too.
 fn scalars(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().flat_map(scalars).collect(),
         Value::Object(members) => members.values().flat_map(scalars).collect(),
-        Value::String(text) => text.lines().map(String::from).collect(),
+        Value::String(text) => text.split_whitespace().map(String::from).collect(),
         other => vec![other.as_f64().map_or(other.to_string(), |number| number.abs().to_string())],
     }
 }

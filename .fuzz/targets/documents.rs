@@ -14,7 +14,13 @@ libfuzzer_sys::fuzz_target!(|input: (u8, bool, u64)| {
     let format = ["json", "jsonl", "yaml", "toml"][usize::from(format % 4)];
     let render::Case { inputs, merged: [expected, _] } = render::case(format, seed, has_conflicts);
     let [base, ours, theirs] = inputs.map(String::into_bytes);
-    let merged = Driver::named(format).unwrap().merge(&base, &ours, &theirs, &Context::default());
+    let merge = |name| {
+        let driver = Driver::named(name).unwrap();
+        driver.merge(&base, &ours, &theirs, &Context::default()).ok().map(|outcome| outcome.merged)
+    };
     let expected = (!has_conflicts).then(|| expected.into_bytes());
-    assert!(merged.ok().map(|outcome| outcome.merged) == expected, "{format}, seed {seed}");
+    let merged = merge(format);
+    // With no generator, this driver is git's line merge. That may order two additions otherwise.
+    let is_gits = || !has_conflicts && merged.is_some() && merged == merge("generated");
+    assert!(merged == expected || is_gits(), "{format}, seed {seed}");
 });
