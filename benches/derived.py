@@ -66,6 +66,8 @@ def hooks(bench: Bench) -> None:
     prek = {"`prek run`, idle hook": Job("prek run", repo, edit)}
     edited = Job("trueup-pre-commit", repo, edit, lambda: expect_staged(EDITED))
     bench.race("Pre-commit, one test edited", edited, prek, 0.5)
+    rested = {name: job.after_a_pause() for name, job in prek.items()}
+    bench.race("The same, after a pause", edited.after_a_pause(), rested, 0.5, turns=7)
     imported = Job(
         "trueup-pre-commit", repo, lambda: edit("import django.contrib.gis"), lambda: expect_staged(CENSUS, EDITED)
     )

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 
 Record = dict[str, str | int]
+# A file's text, given a size and which sides' edits it holds.
+Text = Callable[[int, bool, bool], str]
 
 
 def packages(count: int, ours: bool, theirs: bool) -> list[Record]:
@@ -44,8 +46,21 @@ def issues(count: int, ours: bool, theirs: bool) -> str:
     return json.dumps({"rows": rows, "schema_version": 1}, indent=2, sort_keys=True) + "\n"
 
 
-# For each driver, a file's name and its text, given a size and which sides' edits it holds.
-DOCUMENTS: dict[str, tuple[str, Callable[[int, bool, bool], str]]] = {
+def log(count: int, ours: bool, theirs: bool) -> str:
+    messages = [f"request {n}" for n in range(count)] + ["ours"] * ours + ["theirs"] * theirs
+    return "".join(json.dumps({"level": "info", "status": 200, "message": text}) + "\n" for text in messages)
+
+
+def services(count: int, ours: bool, theirs: bool) -> str:
+    def service(n: int) -> str:
+        port, weight = (1 + (n % 50 == 3 and edits) for edits in (ours, theirs))
+        return f"---\nkind: Service\nmetadata:\n  name: app-{n}\nspec:\n  port: 808{port}\n  weight: {weight}\n"
+
+    return "".join(map(service, range(count)))
+
+
+# For each driver, a file's name and its text.
+DOCUMENTS: dict[str, tuple[str, Text]] = {
     "json": ("data.json", lambda *size: json.dumps({p["id"]: p for p in packages(*size)}, indent=2) + "\n"),
     "jsonl": ("data.jsonl", lambda *size: "".join(json.dumps(p) + "\n" for p in packages(*size))),
     "yaml": ("data.yaml", lambda *size: "".join(f"{p['id']}:\n" + fields(p, "  {}: {}\n") for p in packages(*size))),

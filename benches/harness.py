@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 GIT_CONFIG = """[user]
@@ -32,6 +32,15 @@ class Job:
     before: Callable[[], object] = lambda: None
     after: Callable[[], object] = lambda: None
     exits: tuple[int, ...] = (0,)
+
+    def after_a_pause(self) -> "Job":
+        """As people meet it. A loop keeps memory and caches warm that a few seconds leave cold."""
+
+        def before() -> None:
+            self.before()
+            time.sleep(3)
+
+        return replace(self, before=before)
 
 
 class Bench:

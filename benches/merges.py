@@ -4,7 +4,7 @@ import json
 import shlex
 from pathlib import Path
 
-from documents import DOCUMENTS
+from documents import DOCUMENTS, Text, log, services
 from harness import Bench, Job, expect
 
 PEERS = {
@@ -24,7 +24,10 @@ class Merge:
 
     @classmethod
     def generated(cls, bench: Bench, driver: str, size: int) -> "Merge":
-        path, text = DOCUMENTS[driver]
+        return cls.of(bench, driver, *DOCUMENTS[driver], size)
+
+    @classmethod
+    def of(cls, bench: Bench, driver: str, path: str, text: Text, size: int) -> "Merge":
         *sides, merged = (text(size, ours, theirs).encode() for theirs in (False, True) for ours in (False, True))
         return cls(bench, driver, path, sides, merged)
 
@@ -64,6 +67,16 @@ def large(bench: Bench) -> None:
         bench.race(f"1 MB merge, {driver}", merge.ours(), merge.peers(peers), most, turns=5)
         merge.check_memory(bench, f"1 MB merge, {driver}")
         bench.growth(f"10 MB merge, {driver}", merge.ours(), Merge.generated(bench, driver, 60_000).ours())
+
+
+def shapes(bench: Bench) -> None:
+    """Files of short values, which cost the most for their size."""
+    appended = Merge.of(bench, "jsonl", "log.jsonl", log, 18_000)
+    bench.race("1 MB log, both sides append", appended.ours(), appended.peers(LINE_MERGE), None)
+    appended.check_memory(bench, "1 MB log")
+    manifests = Merge.of(bench, "yaml", "services.yaml", services, 12_000)
+    bench.race("1 MB of Kubernetes manifests", manifests.ours(), manifests.peers(PEERS), 0.5, turns=3)
+    manifests.check_memory(bench, "1 MB of Kubernetes manifests")
 
 
 def records(bench: Bench) -> None:

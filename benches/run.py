@@ -23,6 +23,7 @@ SUITES = {
     "growth": derived.growth,
     "small": merges.small,
     "large": merges.large,
+    "shapes": merges.shapes,
     "records": merges.records,
     "corpus": merges.corpus,
     "history": history.replay_and_solve,
