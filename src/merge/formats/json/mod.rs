@@ -52,7 +52,8 @@ pub fn read_lines<'a>(text: &'a str, other: Option<&Node<'a>>) -> Result<Node<'a
             start = end + 1;
         }
         Ok(entries)
-    })?;
+    });
+    let entries = entries.or_else(|error| ReadError::check_line_endings(text).and(Err(error)))?;
     let records = Value::List(Arc::new(layout::children(text, 0..text.len(), entries)));
     Ok(Entry::bare(records, 0..text.len(), Style::Lines).into_node(text, 0..text.len()))
 }
