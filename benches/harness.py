@@ -11,16 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-GIT_CONFIG = """[user]
-name = Dev
-email = dev@example.com
-[init]
-defaultBranch = main
-[gc]
-auto = 0
-[maintenance]
-auto = false
-"""
+GIT_CONFIG = Path(__file__).parent.parent / "tests/gitconfig"
 
 
 @dataclass
@@ -49,7 +40,7 @@ class Bench:
         self.missed = 0
         search = os.pathsep.join([*map(str, path), os.environ["PATH"]])
         self.env = {"HOME": str(home), "PATH": search, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
-        (home / ".gitconfig").write_text(GIT_CONFIG)
+        shutil.copyfile(GIT_CONFIG, home / ".gitconfig")
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.home))

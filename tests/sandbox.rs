@@ -9,19 +9,7 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-const GLOBAL_CONFIG: &str = "\
-[user]
-name = Dev
-email = dev@example.com
-[init]
-defaultBranch = main
-[gc]
-auto = 0
-[maintenance]
-auto = false
-[advice]
-detachedHead = false
-";
+const GLOBAL_CONFIG: &str = include_str!("gitconfig");
 
 pub struct Sandbox {
     home: TempDir,
