@@ -103,7 +103,7 @@ fn check_commit(
 /// Tells on stderr why a gate stands in the way of another command.
 pub(super) fn show_faults(feature: Feature, faults: Vec<Fault>) -> Status {
     let faults = faults.into_iter().map(|fault| (feature, fault)).collect();
-    let report = Report::of_faults(&Plan { faults, ..Plan::default() });
-    terminal::eprint(report::text::render(&report));
-    Status::fine_if(report.is_empty())
+    let plan = Plan { faults, ..Plan::default() };
+    report::text::show_faults(&plan);
+    Status::fine_if(plan.faults.is_empty())
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Status, staged_project};
 use crate::derive::{Feature, Gates, Planner, Project};
 use crate::repo::{Reach, Repo, Update};
-use crate::report::{self, Report};
+use crate::report;
 use crate::terminal;
 use crate::text::printable;
 
@@ -25,8 +25,8 @@ impl Args {
         let plan =
             Planner::new(&repo, Gates::Skip).only(&self.features).plan(&mut project)?.complete()?;
         stage_and_tell(&project, &plan.updates())?;
+        report::text::show_faults(&plan);
         if !plan.faults.is_empty() {
-            terminal::eprint(report::text::render(&Report::of_faults(&plan)));
             terminal::note("the allowlist is not shrunk until these faults are mended");
         }
         Ok(Status::fine_if(plan.faults.is_empty()))

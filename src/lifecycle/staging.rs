@@ -11,7 +11,7 @@ use super::safe_point::Verdict;
 use super::{Hook, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Reach, Repo};
-use crate::report::{self, Report};
+use crate::report;
 use crate::terminal;
 use crate::text::printable;
 
@@ -28,9 +28,7 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
         return Ok(true);
     }
     let plan = Planner::new(repo, Gates::Run).plan(&mut project)?;
-    if !plan.faults.is_empty() {
-        terminal::eprint(report::text::render(&Report::of_faults(&plan)));
-    }
+    report::text::show_faults(&plan);
     let plan = plan.complete()?;
     if !plan.faults.is_empty() {
         terminal::note("the commit is refused; `git commit --no-verify` skips the gates");

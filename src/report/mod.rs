@@ -44,7 +44,7 @@ impl Report {
     }
 
     /// Only what the gates refuse.
-    pub fn of_faults(plan: &Plan) -> Self {
+    fn of_faults(plan: &Plan) -> Self {
         let mut report = Self::default();
         report.add_faults(plan, None);
         report

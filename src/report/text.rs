@@ -4,11 +4,19 @@ use anstyle::Style;
 use bstr::BStr;
 
 use super::{Fault, Report, Stale, in_commit};
+use crate::derive::Plan;
 use crate::terminal::{self, ASIDE, BAD, BOLD, GOOD, paint};
 use crate::text::{printable, printable_lines};
 
 pub fn render(report: &Report) -> String {
     report.stale.iter().map(stale).chain(report.faults.iter().map(fault)).collect()
+}
+
+/// Tells of the plan's faults, if it has any.
+pub fn show_faults(plan: &Plan) {
+    if !plan.faults.is_empty() {
+        terminal::eprint(render(&Report::of_faults(plan)));
+    }
 }
 
 /// Tells of working files that staging left alone.
