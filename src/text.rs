@@ -20,6 +20,19 @@ pub fn file_name(path: &[u8]) -> &[u8] {
     path.rsplit_str("/").next().unwrap_or(path)
 }
 
+/// Like [`file_name`], for a path or a pattern that is text.
+pub fn file_name_str(path: &str) -> &str {
+    &path[path.len() - file_name(path.as_bytes()).len()..]
+}
+
+/// At most so many characters, and `…` for the rest.
+pub fn shortened(mut text: String, characters: usize) -> String {
+    if let Some((cut, _)) = text.char_indices().nth(characters) {
+        text.replace_range(cut.., "…");
+    }
+    text
+}
+
 /// A path, name or reason as one line that cannot steer a terminal.
 pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     escape(bytes.as_ref(), &[])

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use crate::config::RepoPath;
 use crate::glob::Globs;
 use crate::repo::Snapshot;
+use crate::text::file_name_str;
 use crate::yaml;
 
 /// With no registry, the module of the files that lie directly in the tests folder.
@@ -99,7 +100,7 @@ pub fn parse(path: &RepoPath, bytes: &[u8]) -> Result<Vec<Module>> {
 
 /// A root that may be a folder also means everything in it.
 fn root_patterns(root: &str) -> Vec<String> {
-    let name = root.rsplit('/').next().unwrap_or_default();
+    let name = file_name_str(root);
     match name {
         "" => vec![format!("{root}**")],
         _ if name.contains(['.', '*']) => vec![root.into()],

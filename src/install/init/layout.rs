@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::glob::Globs;
 use crate::repo::Snapshot;
+use crate::text::file_name_str;
 
 const TEST_FOLDERS: [&str; 3] = ["tests", "test", "testing"];
 const PYTHON_TESTS: [&str; 2] = ["test*.py", "*_test.py"];
@@ -85,7 +86,7 @@ impl Layout {
             let root = root.unwrap_or_default();
             let top = ancestors(path).take_while(|folder| *folder != root).last();
             self.source_patterns.insert(match top {
-                _ if SOURCE_FOLDERS.contains(&name(root)) => everything_in(root),
+                _ if SOURCE_FOLDERS.contains(&file_name_str(root)) => everything_in(root),
                 Some(package) => everything_in(package),
                 None => join(&globset::escape(root), "*.py"),
             });
@@ -98,7 +99,7 @@ impl Layout {
 /// all those of the top-level folder with the most.
 fn tests_folder(paths: &[&str], names: &[&str]) -> Option<String> {
     let names = Globs::built_in(names);
-    let tests = paths.iter().filter(|path| names.is_match(name(path)));
+    let tests = paths.iter().filter(|path| names.is_match(file_name_str(path)));
     let groups = tests.into_group_map_by(|path| path.split_once('/').map_or("", |it| it.0));
     let groups = groups.into_iter().filter(|(top, _)| !is_side_folder(top));
     let (top, tests) =
@@ -108,14 +109,16 @@ fn tests_folder(paths: &[&str], names: &[&str]) -> Option<String> {
     }
     // A module such as `pkg/testing.py` is not a test, where a folder says which ones are.
     let in_folders: Vec<_> = tests.iter().copied().filter(|path| is_in_test_folder(path)).collect();
-    let plainly_named = tests
-        .into_iter()
-        .filter(|path| name(path).contains('_') || name(path).starts_with("tests."));
+    let plainly_named = tests.into_iter().filter(|path| {
+        file_name_str(path).contains('_') || file_name_str(path).starts_with("tests.")
+    });
     let tests = if in_folders.is_empty() { plainly_named.collect() } else { in_folders };
     let holds_all = |folder: &&str| tests.iter().all(|path| ancestors(path).contains(folder));
     let deepest = ancestors(tests.first()?).find(holds_all)?;
-    let named =
-        [deepest].into_iter().chain(ancestors(deepest)).find(|it| TEST_FOLDERS.contains(&name(it)));
+    let named = [deepest]
+        .into_iter()
+        .chain(ancestors(deepest))
+        .find(|it| TEST_FOLDERS.contains(&file_name_str(it)));
     Some(named.unwrap_or(deepest).into())
 }
 
@@ -125,11 +128,12 @@ fn import_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
     let Some(package) =
         ancestors(path).filter(|it| !it.is_empty() && has(it, "__init__.py")).last()
     else {
-        return ancestors(path).filter(|folder| name(folder) == "src").last();
+        return ancestors(path).filter(|folder| file_name_str(folder) == "src").last();
     };
     // Folders between the root and the package are namespace packages.
     let is_root = |folder: &&str| {
-        SOURCE_FOLDERS.contains(&name(folder)) || PROJECT_FILES.iter().any(|file| has(folder, file))
+        SOURCE_FOLDERS.contains(&file_name_str(folder))
+            || PROJECT_FILES.iter().any(|file| has(folder, file))
     };
     ancestors(package).find(is_root).or_else(|| ancestors(package).next())
 }
@@ -154,10 +158,6 @@ fn is_in_test_folder(path: &str) -> bool {
 /// From the nearest folder up to the root, which is empty.
 fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
-}
-
-fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn join(folder: &str, name: &str) -> String {

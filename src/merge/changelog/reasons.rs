@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
+use crate::text::shortened;
 
 const LONGEST_QUOTATION: usize = 100;
 
@@ -25,9 +26,5 @@ pub fn deleted(versions: &Versions, id: Id, keeper: Side) -> String {
 }
 
 pub fn quote(text: &str) -> String {
-    let mut line = text.split_whitespace().join(" ");
-    if let Some((cut, _)) = line.char_indices().nth(LONGEST_QUOTATION) {
-        line.replace_range(cut.., "…");
-    }
-    format!("\"{line}\"")
+    format!("\"{}\"", shortened(text.split_whitespace().join(" "), LONGEST_QUOTATION))
 }

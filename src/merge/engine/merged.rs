@@ -4,7 +4,7 @@ use std::fmt;
 use std::mem::discriminant;
 
 use super::{KEY_SEPARATOR, Node, Side, Sides, Value, Versions};
-use crate::text::printable;
+use crate::text::{printable, shortened};
 
 const LONGEST_SHOWN_VALUE: usize = 120;
 
@@ -115,9 +115,5 @@ pub fn pointer(path: &[impl AsRef<str>]) -> String {
 }
 
 fn show(value: Option<&Node>) -> String {
-    let mut shown = value.map_or("(absent)".into(), Node::to_string);
-    if let Some((cut, _)) = shown.char_indices().nth(LONGEST_SHOWN_VALUE) {
-        shown.replace_range(cut.., "…");
-    }
-    printable(shown)
+    printable(shortened(value.map_or("(absent)".into(), Node::to_string), LONGEST_SHOWN_VALUE))
 }

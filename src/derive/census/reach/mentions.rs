@@ -8,7 +8,7 @@ use super::Reason;
 use super::entry_points::{EntryPoint, EntryPoints};
 use super::index::{Index, Node, Nodes};
 use crate::derive::python::references::{self, Place, References, Usage, fixed_end, fixed_folder};
-use crate::text::file_name;
+use crate::text::{file_name, file_name_str};
 
 pub enum Use {
     File(Node),
@@ -167,7 +167,7 @@ impl<'i, 's> Mentions<'i, 's> {
         let exact = as_path(text);
         let named = exact.as_ref().and_then(|path| self.index.file(path));
         let beside = follow(folder_of(self.file), text).and_then(|path| self.index.file(&path));
-        let name = text.rsplit('/').next().unwrap_or(text);
+        let name = file_name_str(text);
         let mut guesses = Nodes::from_iter(beside);
         if named.is_none()
             && beside.is_none()

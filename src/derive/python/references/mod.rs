@@ -18,6 +18,7 @@ use ruff_text_size::Ranged;
 use serde::{Deserialize, Serialize};
 
 use super::parse::{self, Past, check_names};
+use crate::text::file_name_str;
 pub use strings::clues;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -85,8 +86,7 @@ pub fn fixed_folder(pattern: &str) -> &str {
 
 /// What the name of every match ends with.
 pub fn fixed_end(pattern: &str) -> &str {
-    let name = pattern.rsplit('/').next().unwrap_or_default();
-    name.rsplit(WILDCARDS).next().unwrap_or_default()
+    file_name_str(pattern).rsplit(WILDCARDS).next().unwrap_or_default()
 }
 
 /// Owns what [`References`] borrows.
