@@ -15,14 +15,13 @@ pub struct Decimal {
 impl Decimal {
     pub fn parse(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (mantissa, exponent) = cut(unsigned, b'e');
-        let (whole, fraction) = cut(mantissa, b'.');
-        let fraction = fraction.unwrap_or_default();
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let all = || whole.bytes().chain(fraction.bytes());
         if all().next().is_none() || !all().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let exponent = exponent.map_or(Ok(0), str::parse::<i32>).ok()?;
+        let exponent = exponent.parse::<i32>().ok()?;
         let mut digits: SmallVec<_> = all().skip_while(|&digit| digit == b'0').collect();
         let exponent = i64::from(exponent) + digits.len() as i64 - fraction.len() as i64;
         let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else {
@@ -51,12 +50,6 @@ impl Decimal {
         let size = (self.exponent, &self.digits).cmp(&(other.exponent, &other.digits));
         sign(self).cmp(&sign(other)).then(if self.negative { size.reverse() } else { size })
     }
-}
-
-/// What stands before and after a mark. Every number of a list may come here, and most are short.
-fn cut(text: &str, mark: u8) -> (&str, Option<&str>) {
-    let at = text.bytes().position(|byte| byte.eq_ignore_ascii_case(&mark));
-    at.map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
 }
 
 /// `ours + theirs - base`, with as many decimal places as the longest of them.

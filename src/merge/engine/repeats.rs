@@ -65,7 +65,7 @@ fn find<'t>(
     findings
 }
 
-fn repeated<T: Clone + Eq + Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
+pub(super) fn repeated<T: Clone + Eq + Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
     let all: SmallVec<[T; SMALL]> = all.collect();
     if all.len() <= SMALL {
         let again = all.iter().enumerate().filter(|&(at, one)| all[..at].contains(one));

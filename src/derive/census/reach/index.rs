@@ -113,6 +113,7 @@ impl<'s> Index<'s> {
     }
 
     pub fn is_root(&self, folder: &[u8]) -> bool {
+        // The set has the empty folder too, but memcmp is slow on its dangling pointer.
         folder.is_empty() || self.roots.contains(folder)
     }
 

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::{Name, declared_name, field_of, identity_field, own_name, repeats_ids};
 use super::order::{self, Order};
+use super::repeats::repeated;
 use super::{Node, Rule, Side, Sides, Style, Value, Versions};
 
 type Lists<'t> = Sides<&'t [Node<'t>]>;
@@ -112,13 +113,9 @@ fn share_a_key(a: &Node, b: &Node) -> bool {
 
 /// Whether items get their meaning from their place: numbers, repeats, a command line.
 fn is_positional(items: &[Node]) -> bool {
-    let has_repeats = || {
-        let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
-        items.iter().any(|item| !seen.insert(item))
-    };
     items.iter().any(|item| !(item.is_map() || is_word(item)))
         || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
-        || has_repeats()
+        || !repeated(items.iter()).is_empty()
 }
 
 /// A string, or a YAML alias, tagged value or `on`, which people use as one.

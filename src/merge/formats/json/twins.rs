@@ -2,7 +2,6 @@
 //!
 //! A guess is checked against the text before it is used, so a wrong one costs only time.
 
-use std::cell::OnceCell;
 use std::mem;
 
 use rustc_hash::FxHashMap;
@@ -17,13 +16,13 @@ pub struct Twins<'o, 'a> {
     next: usize,
     /// Whether the last child was not where it was expected.
     has_missed: bool,
-    places: OnceCell<FxHashMap<&'o str, usize>>,
+    places: Option<FxHashMap<&'o str, usize>>,
 }
 
 impl<'o, 'a> Twins<'o, 'a> {
     pub fn among(parent: Option<&'o Node<'a>>) -> Self {
         let unused = parent.map_or(&[][..], Node::children).iter().map(Some).collect();
-        Self { parent, unused, next: 0, has_missed: false, places: OnceCell::new() }
+        Self { parent, unused, next: 0, has_missed: false, places: None }
     }
 
     pub fn len(&self) -> usize {
@@ -56,6 +55,6 @@ impl<'o, 'a> Twins<'o, 'a> {
             return likely;
         }
         let places = || parent.children().iter().map(name_of).zip(0..).collect();
-        self.places.get_or_init(places).get(name).map_or(likely, |&at| at)
+        self.places.get_or_insert_with(places).get(name).map_or(likely, |&at| at)
     }
 }

@@ -16,6 +16,7 @@ pub struct Frame<'t> {
     /// The indentation of each side's children, if they have lines of their own, and of the result's.
     indents: Sides<Option<Cow<'t, str>>>,
     indent: Option<Cow<'t, str>>,
+    /// Compared once, since memcmp is slow on an empty string's dangling pointer.
     keeps_indent: Sides<bool>,
 }
 
