@@ -13,6 +13,8 @@ pub struct Envelope {
     pub has_mark: bool,
     /// The texts have LF, and the file is to have CRLF.
     converts_endings: bool,
+    /// Some file ends in a CR of its own.
+    ends_in_return: bool,
     pub lacks_final_newline: Sides<bool>,
     /// The line ending within the texts.
     pub newline: &'static str,
@@ -31,6 +33,7 @@ impl Envelope {
         let envelope = Self {
             has_mark: chosen(files.map(|file| file.starts_with(BYTE_ORDER_MARK))),
             converts_endings: are_uniform && chosen(endings.map(|crlf| crlf.is_some())),
+            ends_in_return: texts.into_iter().any(|text| text.ends_with('\r')),
             lacks_final_newline: texts.map(lacks_final_newline),
             newline: if are_uniform {
                 "\n"
@@ -53,7 +56,9 @@ impl Envelope {
 
     pub fn close(&self, mut text: Vec<u8>) -> Vec<u8> {
         if chosen(self.lacks_final_newline) && text.ends_with(self.newline.as_bytes()) {
-            text.truncate(text.len() - self.newline.len());
+            text.pop();
+            // Where endings are mixed, the last may be CRLF whatever the others are.
+            text.pop_if(|last| *last == b'\r' && !self.ends_in_return);
         }
         self.close_marked(text)
     }
