@@ -81,6 +81,13 @@ impl Repo {
         Ok(reader.buffer)
     }
 
+    /// Those of these objects that the clone holds.
+    pub fn present(&self, ids: impl IntoIterator<Item = ObjectId>) -> Result<Vec<ObjectId>> {
+        let local = self.gix();
+        let held = |id| local.has_object(id).map(|held| held.then_some(id)).transpose();
+        Ok(ids.into_iter().filter_map(held).collect::<Result<_, _>>()?)
+    }
+
     /// In a partial clone, gets the missing ones of these blobs in one request, where reading would
     /// make one for each. A failure shows when the blob is read.
     pub fn prefetch(&self, blobs: impl IntoIterator<Item = ObjectId>) {
@@ -97,8 +104,9 @@ impl Repo {
         else {
             return;
         };
-        let is_missing =
-            |id: &ObjectId| !local.has_object(id) && !self.memory.lock().contains_key(id);
+        let is_missing = |id: &ObjectId| {
+            matches!(local.has_object(id), Ok(false)) && !self.memory.lock().contains_key(id)
+        };
         let missing: String =
             blobs.into_iter().filter(is_missing).map(|id| format!("{id}\n")).collect();
         if !missing.is_empty() && env::var_os("GIT_NO_LAZY_FETCH").is_none() {

@@ -63,7 +63,7 @@ impl Repo {
     pub fn parents_of(&self, commit: ObjectId) -> Result<Vec<ObjectId>> {
         let local = self.gix();
         let commit = local.find_commit(commit)?;
-        Ok(commit.parent_ids().map(|id| id.detach()).filter(|id| local.has_object(id)).collect())
+        self.present(commit.parent_ids().map(|id| id.detach()))
     }
 
     /// The blob or tree at one path of a commit, without reading the rest of it.

@@ -29,7 +29,7 @@ pub fn follow(start: &[u8], relative: &str) -> Option<Vec<u8>> {
             ".." if path.is_empty() => return None,
             ".." => path.truncate(folder_of(&path).len()),
             _ if path.is_empty() => path.extend_from_slice(part.as_bytes()),
-            _ => path.extend([b'/'].into_iter().chain(part.bytes())),
+            _ => path.extend("/".bytes().chain(part.bytes())),
         }
     }
     Some(path)

@@ -28,8 +28,7 @@ impl Chain {
         let unreached =
             if made == [head] { HashSet::new() } else { refs::unreached(repo, made, &tips)? };
         // An unused commit may have been pruned since.
-        let local = repo.gix();
-        let existing = made.iter().copied().filter(|id| local.has_object(id));
+        let existing = repo.present(made.iter().copied())?.into_iter();
         let (unused, commits) = existing.partition(|id| unreached.contains(id));
         Ok(Self { head, labels, tips, commits, unused })
     }

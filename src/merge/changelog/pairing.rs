@@ -184,7 +184,7 @@ impl<'o> Pairing<'o> {
             for &new in &self.new[new_parent].children {
                 let kind = self.new[new].kind;
                 if let Some(old) = self.to_old[new] {
-                    after = Some(new).filter(|_| self.are_siblings(old, new)).or(after);
+                    after = self.are_siblings(old, new).then_some(new).or(after);
                 } else if matches!(kind, Kind::Entry | Kind::Prose)
                     && let Some(old) = vacated.get_mut(&(after, kind)).and_then(|v| v.pop_front())
                 {

@@ -106,7 +106,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_pending(title: &str, version: &str) -> bool {
-    let words: SmallVec<[&str; 16]> = words(title).collect();
+    let words: SmallVec<&str, 16> = words(title).collect();
     let is_said = |phrase: &&[&str]| words.windows(phrase.len()).any(|said| said == *phrase);
     STILL_TO_COME.iter().any(is_said)
         || PENDING_SUFFIXES.iter().any(|suffix| version.ends_with(suffix))

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Decimal {
     negative: bool,
-    digits: SmallVec<[u8; 24]>,
+    digits: SmallVec<u8, 24>,
     exponent: i64,
 }
 
@@ -22,7 +22,7 @@ impl Decimal {
             return None;
         }
         let exponent = exponent.parse::<i32>().ok()?;
-        let mut digits: SmallVec<_> = all().skip_while(|&digit| digit == b'0').collect();
+        let mut digits: SmallVec<_, _> = all().skip_while(|&digit| digit == b'0').collect();
         let exponent = i64::from(exponent) + digits.len() as i64 - fraction.len() as i64;
         let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else {
             return Some(Self::default());

@@ -66,7 +66,7 @@ fn find<'t>(
 }
 
 pub(super) fn repeated<T: Clone + Eq + Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
-    let all: SmallVec<[T; SMALL]> = all.collect();
+    let all: SmallVec<T, SMALL> = all.collect();
     if all.len() <= SMALL {
         let again = all.iter().enumerate().filter(|&(at, one)| all[..at].contains(one));
         return again.map(|(_, one)| one.clone()).collect();

@@ -48,7 +48,7 @@ pub fn children_ending<'a>(
 ) -> Vec<Node<'a>> {
     let count = entries.len();
     let nexts = entries.iter().skip(1).map(|next| next.head).chain([inside.end]);
-    let ends: SmallVec<[usize; 16]> =
+    let ends: SmallVec<usize, 16> =
         entries.iter().zip(nexts).map(|(entry, next)| end_of(entry, next)).collect();
     let mut start = entries.first().map_or(0, |first| opening_end(text, inside.start..first.head));
     let nodes = entries

@@ -48,14 +48,9 @@ pub fn merges_in(repo: &Repo, range: &str) -> Result<Vec<PastMerge>> {
 
 impl PastMerge {
     /// In the order of their paths. `None` unless it has two parents with a common ancestor.
-    pub fn contested(
-        &self,
-        repo: &Repo,
-        local: &Repository,
-        graph: Option<&gix::commitgraph::Graph>,
-    ) -> Result<Option<Vec<Contested>>> {
+    pub fn contested(&self, repo: &Repo, local: &Repository) -> Result<Option<Vec<Contested>>> {
         let [ours, theirs] = self.parents[..] else { return Ok(None) };
-        let Some(bases) = merge_base(ours, &[theirs], &mut local.revision_graph(graph))? else {
+        let Some(bases) = merge_base(ours, &[theirs], &mut local.revision_graph()?)? else {
             return Ok(None);
         };
         let tree = |commit| anyhow::Ok(Some(local.find_commit(commit)?.tree_id()?.detach()));

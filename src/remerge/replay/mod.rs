@@ -56,11 +56,10 @@ impl Replay<'_> {
     }
 
     fn find_contested(&self, merges: &[PastMerge]) -> Result<Vec<Option<Vec<Contested>>>> {
-        let graph = self.repo.gix().commit_graph_if_enabled().ok().flatten();
         let progress = terminal::progress("reading merges", merges.len());
         let find = |local: &mut gix::Repository, merge: &PastMerge| {
             progress.inc(1);
-            merge.contested(self.repo, local, graph.as_ref()).with_context(|| {
+            merge.contested(self.repo, local).with_context(|| {
                 format!(
                     "cannot read merge {} (a clone without trees cannot be replayed)",
                     merge.commit

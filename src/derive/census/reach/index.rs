@@ -13,7 +13,7 @@ use crate::repo::{Entry, Mode, Snapshot};
 
 /// A place in [`Index::files`], or past their end a hub.
 pub type Node = usize;
-pub type Nodes = SmallVec<[Node; 2]>;
+pub type Nodes = SmallVec<Node, 2>;
 /// A module's file, after the folder that its name starts from.
 type Candidate<'s> = (&'s [u8], Node);
 
@@ -21,7 +21,7 @@ pub struct Index<'s> {
     pub files: Vec<Entry<'s>>,
     by_name: FxHashMap<&'s [u8], Nodes>,
     /// Modules by their name from each folder that could be on `sys.path`.
-    modules: FxHashMap<&'s [u8], SmallVec<[Candidate<'s>; 1]>>,
+    modules: FxHashMap<&'s [u8], SmallVec<Candidate<'s>, 1>>,
     /// The `__init__.py` of each package.
     packages: FxHashMap<&'s [u8], Node>,
     /// The folders that are taken to be on `sys.path` for everybody.
@@ -39,7 +39,7 @@ impl<'s> Index<'s> {
         let packages: FxHashMap<_, _> = packages.collect();
 
         let (mut by_name, mut modules) =
-            (FxHashMap::<_, Nodes>::default(), FxHashMap::<_, SmallVec<_>>::default());
+            (FxHashMap::<_, Nodes>::default(), FxHashMap::<_, SmallVec<_, _>>::default());
         by_name.reserve(files.len() / 2);
         for (path, node) in paths() {
             by_name.entry(rest_after(folder_of(path), path)).or_default().push(node);

@@ -1,6 +1,6 @@
 //! Working out the value of an expression that makes a path.
 
-use ruff_python_ast::{self as ast, Expr, FStringPart, InterpolatedStringElement, Operator};
+use ruff_python_ast::{self as ast, Expr, FStringPartRef, InterpolatedStringElement, Operator};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::names::{Names, Scope};
@@ -140,8 +140,8 @@ impl<'a> Evaluation<'_, 'a> {
         let mut whole = Value::default();
         for part in string.value.iter().take(MAX_STEPS) {
             let elements = match part {
-                FStringPart::FString(part) => &part.elements,
-                FStringPart::Literal(part) => {
+                FStringPartRef::FString(part) => &part.elements,
+                FStringPartRef::Literal(part) => {
                     whole = whole.append(Value::literal(&part.value, string.start()));
                     continue;
                 }

@@ -59,7 +59,7 @@ pub fn sort(seen: &Seen, read: &FxHashSet<TextSize>) -> Sorted {
 /// text has the option `-m`.
 pub fn clues<'t>(text: &'t str, mut found: impl FnMut(&'t str)) -> bool {
     let (mut previous, mut has_module_option, mut start, mut shape) = ("", false, 0, 0);
-    for (at, byte) in text.bytes().chain([b' ']).enumerate() {
+    for (at, byte) in text.bytes().chain(*b" ").enumerate() {
         let class = CLASSES[usize::from(byte)];
         if class & (BREAK | SPACE | SIGN) == 0 {
             shape |= class;

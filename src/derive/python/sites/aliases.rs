@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::locals::{Locals, Variable, body_start};
 use super::objects::{MODULES, Object};
 
-pub type Objects = SmallVec<[Object; 2]>;
+pub type Objects = SmallVec<Object, 2>;
 
 #[derive(Default)]
 pub struct Aliases<'a> {

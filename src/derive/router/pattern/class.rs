@@ -23,14 +23,18 @@ pub struct Class {
 
 impl Class {
     pub fn any_but_slash() -> Self {
-        Self { ranges: vec!['/'..='/'], negated: true }
+        Self { negated: true, ..Self::of_range('/'..='/') }
+    }
+
+    fn of_range(range: RangeInclusive<char>) -> Self {
+        Self { ranges: vec![range], negated: false }
     }
 
     /// The inside of `{a..e}`, whose ends may come in either order.
     pub fn brace_range(inside: &str) -> Result<Self, Refusal> {
         match *inside.as_bytes() {
             [a, b'.', b'.', b] if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() => {
-                Ok(Self { ranges: vec![a.min(b).into()..=a.max(b).into()], negated: false })
+                Ok(Self::of_range(a.min(b).into()..=a.max(b).into()))
             }
             _ => Err(
                 "a range in braces works only between single letters or digits; list the choices",

@@ -1,6 +1,6 @@
 //! Matching. Each piece maps the set of places reached so far to the next, so nothing backtracks.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::class::Class;
 
@@ -24,14 +24,14 @@ pub enum Piece {
 }
 
 /// Offsets into the path, ascending.
-type Places = SmallVec<[usize; 16]>;
+type Places = SmallVec<usize, 16>;
 
 pub fn matches(pieces: &[Piece], path: &[u8]) -> bool {
     // Nearly every path fails on a pattern's literal start or end.
     match pieces {
         [Piece::Text(start), ..] if !path.starts_with(start.as_bytes()) => false,
         [.., Piece::Text(end)] if !path.ends_with(end.as_bytes()) => false,
-        _ => advance(pieces, path, smallvec![0]).last() == Some(&path.len()),
+        _ => advance(pieces, path, [0].into()).last() == Some(&path.len()),
     }
 }
 
@@ -70,7 +70,7 @@ fn step(piece: &Piece, path: &[u8], places: &Places) -> Places {
             (0..seen.len()).filter(|&at| seen[at]).collect()
         }
         Piece::Unless(pieces) => {
-            starts.filter(|&at| advance(pieces, path, smallvec![at]).is_empty()).collect()
+            starts.filter(|&at| advance(pieces, path, [at].into()).is_empty()).collect()
         }
         Piece::More => starts.filter(|&at| at < line_end(path, at)).collect(),
         Piece::End => starts.filter(|&at| at == path.len()).collect(),

@@ -42,7 +42,7 @@ impl Layout {
     }
 
     fn collection(self, out: &mut String, node: &Node, depth: usize, [open, close]: [char; 2]) {
-        let mut children: SmallVec<[&Node; 24]> = node.children().iter().collect();
+        let mut children: SmallVec<&Node, 24> = node.children().iter().collect();
         if self.sorted && node.is_map() {
             children.sort_unstable_by_key(|member| &member.key);
         }

@@ -74,7 +74,7 @@ fn drop_all_repeats(node: &mut Node) -> Result<()> {
 /// Keeps the first of the members that share a key, and refuses them if they differ.
 pub fn drop_repeats(members: &mut Vec<Node>, what: &str) -> Result<()> {
     // Repeats are rare, and most mappings are too small to be worth a hash table.
-    let mut keys: SmallVec<[&str; 24]> = members.iter().map(|member| &*member.key).collect();
+    let mut keys: SmallVec<&str, 24> = members.iter().map(|member| &*member.key).collect();
     keys.sort_unstable();
     if keys.windows(2).all(|pair| pair[0] != pair[1]) {
         return Ok(());

@@ -118,7 +118,7 @@ fn unpaired<'s, 'a>(
 }
 
 /// The candidates under each key, the earliest last.
-struct Waiting<K>(FxHashMap<K, SmallVec<[usize; 1]>>);
+struct Waiting<K>(FxHashMap<K, SmallVec<usize, 1>>);
 
 impl<K: Hash + Eq> Waiting<K> {
     fn new(

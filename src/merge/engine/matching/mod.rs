@@ -154,7 +154,7 @@ fn by_name<'t>(lists: Lists<'t>, name_of: impl Fn(&'t Node<'t>) -> Name<'t>) -> 
     /// The slots of one identity, and how many of them each side has filled.
     #[derive(Default)]
     struct Namesakes {
-        slots: smallvec::SmallVec<[u32; 2]>,
+        slots: smallvec::SmallVec<u32, 2>,
         filled: Sides<u32>,
     }
 

@@ -51,7 +51,7 @@ fn members<'n, 'a>(table: &'n Node<'a>) -> Vec<Member<'n, 'a>> {
 }
 
 fn table<'a>(members: Vec<Member<'_, 'a>>, depth: usize) -> Result<Node<'a>, TooDeep<'a>> {
-    let mut groups: IndexMap<&str, SmallVec<[Member; 1]>, FxBuildHasher> = IndexMap::default();
+    let mut groups: IndexMap<&str, SmallVec<Member, 1>, FxBuildHasher> = IndexMap::default();
     for Member { rest, node } in members {
         if depth >= MAX_DEPTH {
             return Err(TooDeep(node.source.head()));

@@ -50,8 +50,8 @@ impl<'n> Lock<'n> {
     }
 
     /// The packages that a reference may mean. In a sound file there is one.
-    pub fn find(&self, reference: &Reference) -> SmallVec<[&'n Node<'n>; 2]> {
-        let mut found = SmallVec::from_slice(self.named(reference.name));
+    pub fn find(&self, reference: &Reference) -> SmallVec<&'n Node<'n>, 2> {
+        let mut found = SmallVec::from(self.named(reference.name));
         let Some(version) = reference.version else { return found };
         found.retain(|package| field(package, "version") == version);
         if found.len() > 1 {
