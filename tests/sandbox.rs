@@ -72,7 +72,7 @@ impl Sandbox {
 
     /// Runs shell lines; the first that fails ends them.
     pub fn run(&self, lines: &str) -> Run {
-        let output = self.command("bash").args(["-ec", lines]).output().unwrap();
+        let output = self.command("bash").args(["-eo", "pipefail", "-c", lines]).output().unwrap();
         Run {
             code: output.status.code().unwrap_or(-1),
             stdout: String::from_utf8_lossy(&output.stdout).into(),
