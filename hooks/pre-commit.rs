@@ -1,5 +1,5 @@
 //! `trueup-pre-commit`: runs the gates, then regenerates and stages the derived files.
 
 fn main() -> std::process::ExitCode {
-    trueup::lifecycle::pre_commit_main()
+    trueup::cli::hooks::pre_commit_main()
 }

@@ -1,5 +1,5 @@
 //! `trueup-settle HOOK [ARGUMENT...]`: every hook other than pre-commit.
 
 fn main() -> std::process::ExitCode {
-    trueup::lifecycle::settle_main()
+    trueup::cli::hooks::settle_main()
 }

@@ -13,8 +13,7 @@ mod config;
 mod derive;
 mod glob;
 mod install;
-#[doc(hidden)]
-pub mod lifecycle;
+mod lifecycle;
 mod remerge;
 mod repo;
 mod report;

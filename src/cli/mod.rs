@@ -4,10 +4,12 @@ mod census;
 mod check;
 mod commits;
 pub mod driver;
+pub mod hooks;
 mod init;
 mod install;
 mod inventory;
 mod isolation;
+mod mend;
 mod profile;
 mod replay;
 mod select;
@@ -57,6 +59,7 @@ enum Command {
     Doctor(install::DoctorArgs),
     Write(write::Args),
     Check(check::Args),
+    Mend(mend::Args),
     Inventory(inventory::Args),
     Census(census::Args),
     Select(select::Args),
@@ -119,6 +122,7 @@ fn run(cli: Cli) -> Result<Status> {
         Command::Doctor(args) => args.run(),
         Command::Write(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Mend(args) => args.run(),
         Command::Inventory(args) => args.run(),
         Command::Census(args) => args.run(),
         Command::Select(args) => args.run(),

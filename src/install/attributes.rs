@@ -4,7 +4,7 @@ use anyhow::Result;
 use bstr::{BStr, BString, ByteSlice};
 use itertools::Itertools;
 
-use super::escape_glob;
+use super::pattern;
 use crate::derive::Project;
 use crate::merge::{DRIVERS, Driver, Family, markers};
 use crate::repo::Repo;
@@ -79,7 +79,7 @@ pub fn lacking_for_other_files(project: &Project) -> Result<Vec<Line>> {
 fn derived_files(project: &Project) -> Vec<(String, Line)> {
     let config = &project.config;
     let line = |path: &str, wildcard: &str, driver| Line {
-        pattern: pattern(path, wildcard),
+        pattern: pattern::for_attributes(path, wildcard),
         driver: Driver::named(driver).expect("the table has every derived driver"),
     };
     let inventory = config.inventory.iter().map(|it| (it.output.as_str(), "inventory"));
@@ -119,22 +119,6 @@ fn drivers_of<'p>(
     let answers = git.env("GIT_ATTR_NOSYSTEM", "1").stdin(input).run()?;
     let values = answers.split_str("\0").tuples().map(|(_path, _attribute, value)| value);
     Ok(values.map(|value| (value != b"unspecified").then(|| value.to_str_lossy().into())).collect())
-}
-
-/// A pattern for the literal `path` from the root, followed by `wildcard`.
-fn pattern(path: &str, wildcard: &str) -> String {
-    let needs_anchor = !path.contains('/') || path.starts_with(['!', '#']);
-    let anchor = if needs_anchor { "/" } else { "" };
-    let pattern = format!("{anchor}{}{wildcard}", escape_glob(path.as_bytes()).as_bstr());
-    if !pattern.contains(|c: char| c == ' ' || c == '"' || c.is_ascii_control()) {
-        return pattern;
-    }
-    let in_quotes = pattern.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        c if c.is_ascii_control() => format!("\\{:03o}", c as u8),
-        c => c.into(),
-    });
-    format!("\"{}\"", in_quotes.collect::<String>())
 }
 
 /// The drivers that a file of attributes names.

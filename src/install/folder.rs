@@ -1,7 +1,7 @@
 //! A folder of hook files, in which ours take their places and keep other people's running.
 //!
-//! A displaced hook moves to a sibling folder that has links to everything else. So it keeps its
-//! name, and finds what it used to find beside and above itself.
+//! A displaced hook moves to the annex, a sibling folder with links to everything else. So it keeps
+//! its name, and finds what it used to find beside and above itself.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
@@ -50,13 +50,13 @@ impl Folder {
             self.give_back(hook, &stray)?;
         }
         if self.is_disowned(hook) {
-            fs::remove_file(self.aside().join(hook))?;
+            fs::remove_file(self.annex().join(hook))?;
         }
         let displaces = Owner::of(place).is_foreign();
         let displaced = if displaces { Some(place.to_owned()) } else { self.displaced(hook) };
         let text = programs.hook_file(&Script {
             name: hook,
-            displaced: displaced.as_ref().map(|_| namesake(Path::new(hook), &self.aside())),
+            displaced: displaced.as_ref().map(|_| namesake(Path::new(hook), &self.annex())),
             displaced_is_lefthook: displaced.is_some_and(|it| Owner::of(&it) == Owner::Lefthook),
             forwards,
         });
@@ -80,36 +80,36 @@ impl Folder {
     }
 
     fn displace(&self, hook: &str, place: &Path) -> Result<()> {
-        let aside = self.aside().join(hook);
-        fs::create_dir_all(self.aside())?;
+        let annex = self.annex().join(hook);
+        fs::create_dir_all(self.annex())?;
         // Another installer has overwritten our file, and so the hook that it stood for.
         if self.displaced(hook).is_some_and(|old| !is_copy(&old, place)) {
-            self.retire(hook, &aside)?;
+            self.retire(hook, &annex)?;
         }
-        Ok(fs::rename(place, aside)?)
+        Ok(fs::rename(place, annex)?)
     }
 
     /// Lets the displaced hooks find their old neighbours.
     pub fn link_neighbours(&self) -> Result<()> {
-        if !self.aside().is_dir() {
+        if !self.annex().is_dir() {
             return Ok(());
         }
         for file in files_in(&self.path) {
             let Some(name) = file.file_name() else { continue };
-            let aside = self.aside().join(name);
+            let annex = self.annex().join(name);
             let is_sample = file.extension().is_some_and(|it| it == "sample");
-            if is_sample || Owner::of(&file) == Owner::Trueup || Owner::of(&aside) != Owner::Nobody
+            if is_sample || Owner::of(&file) == Owner::Trueup || Owner::of(&annex) != Owner::Nobody
             {
                 continue;
             }
             // `find "$0.d"` would not follow a link, so this folder goes along with its hook.
             let hook = name.to_str().and_then(|name| name.strip_suffix(".d"));
             if file.is_dir() && hook.is_some_and(|hook| self.displaced(hook).is_some()) {
-                fs::rename(&file, &aside).and_then(|()| link(&file, &self.aside()))
+                fs::rename(&file, &annex).and_then(|()| link(&file, &self.annex()))
             } else {
-                link(&aside, &self.path)
+                link(&annex, &self.path)
             }
-            .with_context(|| format!("cannot make {}", aside.display()))?;
+            .with_context(|| format!("cannot make {}", annex.display()))?;
         }
         Ok(())
     }
@@ -131,10 +131,10 @@ impl Folder {
                 changed = true;
             }
         }
-        for file in files_in(&self.aside()) {
+        for file in files_in(&self.annex()) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let place = self.path.join(&*name);
-            if is_link(&place, &self.aside()) {
+            if is_link(&place, &self.annex()) {
                 fs::remove_file(&place)?;
             }
             if self.displaced(&name).is_none() || is_copy(&file, &place) || self.is_disowned(&name)
@@ -147,7 +147,7 @@ impl Folder {
                 self.retire(&name, &file)?;
             }
         }
-        Ok(fs::remove_dir(self.aside()).is_ok() || changed)
+        Ok(fs::remove_dir(self.annex()).is_ok() || changed)
     }
 
     /// Hook managers rename our file as they would have renamed the one that it displaced.
@@ -191,11 +191,11 @@ impl Folder {
     }
 
     fn displaced(&self, hook: &str) -> Option<PathBuf> {
-        let file = self.aside().join(hook);
+        let file = self.annex().join(hook);
         (file.symlink_metadata().is_ok() && !is_link(&file, &self.path)).then_some(file)
     }
 
-    fn aside(&self) -> PathBuf {
+    fn annex(&self) -> PathBuf {
         self.path.with_added_extension("before-trueup")
     }
 }

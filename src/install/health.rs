@@ -6,10 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::folder::is_executable;
-use super::hook_section;
 use super::hooks_path::HooksPath;
 use super::owner::Owner;
-use super::settings::{Settings, git_runs_configured_hooks};
+use super::settings::{Settings, git_runs_configured_hooks, hook_section};
 use super::shell::{Programs, finds, quote};
 use crate::lifecycle::Hook;
 use crate::merge::Driver;

@@ -15,15 +15,14 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::folder::{Folder, is_executable};
+use super::pattern::escape_glob;
 use super::settings::Settings;
-use super::{escape_glob, hook_names};
+use super::shell::RELATIVE_FOLDER;
+use crate::lifecycle::Hook;
 use crate::repo::Repo;
 
 /// How the included files' paths start, from the common git folder.
 const INCLUDED_FILES: &str = "trueup/hooks-path";
-
-/// The forwarding folder, from the top of the main worktree.
-pub const RELATIVE_FOLDER: &str = ".git/trueup/hooks";
 
 /// Forwarded even while the other folder lacks them, so that one added later runs at once.
 const ALWAYS_FORWARDED: [&str; 14] = [
@@ -114,7 +113,11 @@ impl HooksPath {
     pub fn forwarding_files(&self) -> Vec<(&'static str, bool)> {
         let mut files: Vec<_> = self.forwarded().map(|name| (name, true)).collect();
         files.extend(
-            hook_names().filter(|name| !self.forwarded().contains(name)).map(|name| (name, false)),
+            Hook::ALL
+                .map(Hook::name)
+                .into_iter()
+                .filter(|name| !self.forwarded().contains(name))
+                .map(|name| (name, false)),
         );
         files
     }

@@ -12,6 +12,7 @@ use gix::lock::acquire::Fail;
 use itertools::Itertools;
 
 use crate::atomic;
+use crate::lifecycle::Hook;
 use crate::repo::Repo;
 use crate::signals::Deferral;
 
@@ -112,6 +113,11 @@ impl<'r> Settings<'r> {
         let entries = self.entries.iter().filter(move |entry| entry.scope == scope);
         entries.map(|entry| (entry.key.as_bstr(), entry.value.as_str()))
     }
+}
+
+/// The hook's section in git's configuration.
+pub fn hook_section(hook: Hook) -> String {
+    format!("hook.trueup-{}", hook.name())
 }
 
 fn without_our_sections(text: &[u8]) -> Vec<u8> {

@@ -7,7 +7,6 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
-use super::hooks_path::RELATIVE_FOLDER;
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 
@@ -19,6 +18,9 @@ const HINT: &str = "# Another program may overwrite this file: run `trueup insta
 
 /// The last line that is ours. People and installers append to hook files.
 const END: &str = "# trueup rewrites all of the above. Lines below are kept.\n";
+
+/// The forwarding folder, from the top of the main worktree.
+pub const RELATIVE_FOLDER: &str = ".git/trueup/hooks";
 
 /// The hooks to whose standard input git writes.
 const FED_BY_GIT: [&str; 5] =

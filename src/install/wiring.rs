@@ -6,9 +6,8 @@ use anyhow::{Context, Result};
 
 use super::folder::Folder;
 use super::hooks_path::{HooksPath, stop_forwarding};
-use super::settings::Settings;
+use super::settings::{Settings, hook_section};
 use super::shell::Programs;
-use super::{hook_names, hook_section};
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Family};
 use crate::repo::Repo;
@@ -59,7 +58,7 @@ fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Re
         if !path.theirs.path.exists() {
             atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
         }
-        for hook in hook_names() {
+        for hook in Hook::ALL.map(Hook::name) {
             changed |= path.theirs.occupy(hook, programs, false)?;
         }
         path.theirs.link_neighbours()?;

@@ -4,11 +4,12 @@ use std::env;
 
 use anyhow::Result;
 
-use super::ledger::Ledger;
-use super::memo::{Id, LastPick, Memo, Settled, Stamp};
+use super::handoff::{Handoff, Id, IndexStamp, LastPick, Settled};
+use super::hooks::Hook;
+use super::made_commits::MadeCommits;
 use super::safe_point::{Moment, Sequence, Verdict};
-use super::settle::{self, Scope};
-use super::{Hook, aside, last_patch, resolution, staging, state};
+use super::settle::{self, Occasion, Replaceable};
+use super::{last_patch, outside_commit, resolution, staging, state};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
@@ -25,10 +26,10 @@ pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
 }
 
 fn post_commit(repo: &Repo, moment: &Moment) -> Result<()> {
-    let memo = Memo::read(repo);
-    let is_true = memo.vouches_for_index(repo);
-    staging::catch_up(repo, &memo)?;
-    let last_pick = match memo.last_pick {
+    let handoff = Handoff::read(repo);
+    let is_true = handoff.vouches_for_index(repo);
+    staging::catch_up(repo, &handoff)?;
+    let last_pick = match handoff.last_pick {
         Some(pick) if !moment.is_picking() && is_commit_of(repo, &pick)? => Some(pick),
         _ => None,
     };
@@ -47,74 +48,75 @@ fn made_merge_commit(repo: &Repo) -> Result<bool> {
 /// `HEAD` is a commit that git has just made. This is the only way in which one becomes ours.
 fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -> Result<()> {
     let Some(head) = repo.head()? else { return Ok(()) };
-    let is_second_call = |it: Settled| it.new == Id(head) && it.index == Stamp::of_index(repo);
-    if Memo::read(repo).settled.is_some_and(is_second_call) {
+    let is_second_call = |it: Settled| it.new == Id(head) && it.index == IndexStamp::of_index(repo);
+    if Handoff::read(repo).settled.is_some_and(is_second_call) {
         return Ok(());
     }
-    let mut ledger = Ledger::open(repo);
+    let mut made = MadeCommits::open(repo);
     let earlier = last_pick.iter().flat_map(|pick| &pick.earlier_commits).map(|id| id.0);
-    ledger.add(earlier.chain([head]))?;
+    made.add(earlier.chain([head]))?;
     let tree_is_fixed = || match moment.hook {
         Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
         // `--continue` never makes an empty commit.
         _ => Ok(last_pick.is_some_and(|pick| pick.tree_is_fixed) && !settle::is_empty(repo, head)?),
     };
-    let scope = match moment.verdict() {
+    let replaceable = match moment.verdict() {
         Verdict::Later => return Ok(()),
-        Verdict::Unknown => Scope::Nothing,
-        Verdict::Now if !tree_is_fixed()? => Scope::Everything,
+        Verdict::Unknown => Replaceable::Nothing,
+        Verdict::Now if !tree_is_fixed()? => Replaceable::Everything,
         // A rebase around the range or the patches will have a better chance.
         Verdict::Now if matches!(moment.sequences[..], [Sequence::Rebase { .. }, ..]) => {
             return Ok(());
         }
-        Verdict::Now => Scope::BelowTip,
+        Verdict::Now => Replaceable::BelowTip,
     };
-    settle_ledger(repo, moment, &mut ledger, head, scope)
+    settle_made(repo, moment, &mut made, head, replaceable)
 }
 
 fn post_rewrite(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
     let Some(head) = repo.head()? else { return Ok(()) };
     // Git copies an amended commit's notes after post-commit, to the commit that it made itself.
     if arguments != ["rebase"]
-        && let Some(settled) = Memo::read(repo).settled
+        && let Some(settled) = Handoff::read(repo).settled
         && settled.new == Id(head)
         && settled.old != settled.new
     {
         settle::copy_notes(repo, &[(settled.old.0, head)])?;
-        Memo { settled: Some(Settled { old: settled.new, ..settled }), ..Memo::default() }
+        Handoff { settled: Some(Settled { old: settled.new, ..settled }), ..Handoff::default() }
             .write(repo)?;
     }
     // The only chance for a rebase whose last pick was skipped or dropped.
-    let mut ledger = Ledger::open(repo);
-    if moment.verdict() == Verdict::Now && !ledger.commits().is_empty() {
-        settle_ledger(repo, moment, &mut ledger, head, Scope::Everything)?;
+    let mut made = MadeCommits::open(repo);
+    if moment.verdict() == Verdict::Now && !made.commits().is_empty() {
+        settle_made(repo, moment, &mut made, head, Replaceable::Everything)?;
     }
     Ok(())
 }
 
-fn settle_ledger(
+fn settle_made(
     repo: &Repo,
     moment: &Moment,
-    ledger: &mut Ledger,
+    made: &mut MadeCommits,
     head: ObjectId,
-    scope: Scope,
+    replaceable: Replaceable,
 ) -> Result<()> {
-    let outcome = settle::settle(repo, moment.hook, ledger.commits(), head, scope)?;
-    ledger.keep_only(outcome.pending)?;
-    if outcome.found_stale || Memo::read(repo).last_pick.is_some() {
+    let settlement =
+        settle::settle(repo, Occasion::Hook(moment.hook, replaceable), made.commits(), head)?;
+    made.keep_only(settlement.pending)?;
+    if settlement.found_stale || Handoff::read(repo).last_pick.is_some() {
         let settled =
-            Settled { old: Id(head), new: Id(outcome.head), index: Stamp::of_index(repo) };
-        Memo { settled: Some(settled), ..Memo::default() }.write(repo)?;
+            Settled { old: Id(head), new: Id(settlement.head), index: IndexStamp::of_index(repo) };
+        Handoff { settled: Some(settled), ..Handoff::default() }.write(repo)?;
     }
     Ok(())
 }
 
 fn prepare_commit_msg(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
-    aside::mark(repo, moment, arguments.get(1).map(String::as_str))?;
+    outside_commit::mark(repo, moment, arguments.get(1).map(String::as_str))?;
     carry_past_last_pick(repo, moment)
 }
 
-/// When `git commit` makes the last pick of a range, it removes the ledger before post-commit.
+/// When `git commit` makes the last pick of a range, it removes the list of its commits before post-commit.
 fn carry_past_last_pick(repo: &Repo, moment: &Moment) -> Result<()> {
     if !matches!(
         moment.sequences[..],
@@ -125,10 +127,10 @@ fn carry_past_last_pick(repo: &Repo, moment: &Moment) -> Result<()> {
     let last_pick = LastPick {
         parent: repo.head()?.map(Id),
         author_date: author_date(),
-        earlier_commits: Ledger::open(repo).commits().iter().copied().map(Id).collect(),
+        earlier_commits: MadeCommits::open(repo).commits().iter().copied().map(Id).collect(),
         tree_is_fixed: moment.verdict() != Verdict::Now,
     };
-    Memo { last_pick: Some(last_pick), ..Memo::read(repo) }.write(repo)
+    Handoff { last_pick: Some(last_pick), ..Handoff::read(repo) }.write(repo)
 }
 
 /// The commit that was being prepared may have been given up, and another made since.

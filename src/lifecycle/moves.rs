@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::memo::Id;
+use super::handoff::Id;
 use crate::derive::Change;
 use crate::repo::{Reach, Repo, Snapshot, Update};
 use crate::report;

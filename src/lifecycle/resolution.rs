@@ -5,8 +5,9 @@
 
 use anyhow::Result;
 
+use super::hooks::Hook;
 use super::safe_point::{Sequence, Verdict};
-use super::{Hook, last_patch, settle, state};
+use super::{last_patch, settle, state};
 use crate::derive::{Gates, Planner, Project};
 use crate::repo::{Reach, Repo};
 use crate::report;

@@ -4,7 +4,7 @@
 //! its next pick. If a hook has changed the tree in between, git stops, and
 //! `git cherry-pick --continue` then skips that pick without a word.
 
-use super::Hook;
+use super::hooks::Hook;
 
 /// What a hook can see of git.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub enum Sequence {
         /// A pick is applied and not committed yet.
         awaits_commit: bool,
         /// The latest commit is none of the range's, which is therefore stopped or forgotten.
-        is_aside: bool,
+        has_outside_commit: bool,
     },
     /// A state folder that is not as git leaves it.
     Unreadable,
@@ -89,12 +89,12 @@ impl Moment {
                 // `git am` never runs `git commit`, so a commit is the user's own.
                 _ => true,
             },
-            Sequence::Picks { is_last, awaits_commit, is_aside } => match self.hook {
+            Sequence::Picks { is_last, awaits_commit, has_outside_commit } => match self.hook {
                 // `--continue` commits a pick just as a user would, and then compares the index.
                 Hook::PreCommit => !awaits_commit,
                 Hook::PrepareCommitMsg => is_last && (!awaits_commit || self.has_reflog_action),
                 Hook::PostIndexChange => is_last && awaits_commit,
-                Hook::PostCommit => is_last || is_aside,
+                Hook::PostCommit => is_last || has_outside_commit,
                 // A range fires none of these, so it is stopped or forgotten.
                 Hook::PostMerge | Hook::PostRewrite | Hook::PostApplypatch => true,
             },
@@ -137,9 +137,9 @@ mod tests {
         let more = Some(Other);
         let patches = |is_last| Sequence::Patches { is_last, is_rebase: false };
         let rebased_patch = Sequence::Patches { is_last: true, is_rebase: true };
-        let picks = |is_last| Sequence::Picks { is_last, awaits_commit: false, is_aside: false };
-        let resolved = |is_last| Sequence::Picks { is_last, awaits_commit: true, is_aside: false };
-        let aside = Sequence::Picks { is_last: false, awaits_commit: false, is_aside: true };
+        let picks = |is_last| Sequence::Picks { is_last, awaits_commit: false, has_outside_commit: false };
+        let resolved = |is_last| Sequence::Picks { is_last, awaits_commit: true, has_outside_commit: false };
+        let beside_range = Sequence::Picks { is_last: false, awaits_commit: false, has_outside_commit: true };
         let table = [
             ("a plain commit", during(PostCommit, &[]), Now),
             ("a pick before another", during(PostCommit, &[rebase(Other, more)]), Later),
@@ -178,8 +178,8 @@ mod tests {
             ("a range inside exec", during(PostCommit, &[rebase(Pause, more), picks(false)]), Later),
             ("its end", during(PostCommit, &[rebase(Pause, more), picks(true)]), Now),
             ("a rebase after a forgotten range", during(PostRewrite, &[rebase(Other, None), picks(false)]), Now),
-            ("a commit beside a forgotten range", during(PostCommit, &[aside]), Now),
-            ("a rebase's pick beside it", during(PostCommit, &[rebase(Other, more), aside]), Later),
+            ("a commit beside a forgotten range", during(PostCommit, &[beside_range]), Now),
+            ("a rebase's pick beside it", during(PostCommit, &[rebase(Other, more), beside_range]), Later),
             ("the last patch beside it", during(PostApplypatch, &[patches(true), picks(false)]), Now),
             ("a strange state", during(PostCommit, &[Sequence::Unreadable, picks(true)]), Unknown),
         ];

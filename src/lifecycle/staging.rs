@@ -5,10 +5,11 @@ use std::env;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::memo::{Id, Memo, Staged, Stamp};
+use super::handoff::{Handoff, Id, IndexStamp, Staged};
+use super::hooks::Hook;
 use super::moves::{self, Move};
 use super::safe_point::Verdict;
-use super::{Hook, state};
+use super::state;
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Reach, Repo};
 use crate::report;
@@ -21,7 +22,7 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
     let may_stage = moment.verdict() == Verdict::Now;
     if may_stage && !moment.has_temporary_index {
         // An earlier post-commit may have been cut short.
-        catch_up(repo, &Memo::read(repo))?;
+        catch_up(repo, &Handoff::read(repo))?;
     }
     let mut project = Project::from_index(repo)?;
     if !project.is_configured() {
@@ -43,10 +44,10 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
         true => stage_provisionally(&project, &plan)?,
         false => stage(&project, &plan, Reach::WorkingTree).map(|()| None)?,
     };
-    let memo = Memo { staged, true_index: Stamp::of_index(repo), ..Memo::default() };
-    match memo.write(repo) {
-        // Without the memo, post-commit is only slower.
-        Err(_) if memo.staged.is_none() => Ok(true),
+    let handoff = Handoff { staged, true_index: IndexStamp::of_index(repo), ..Handoff::default() };
+    match handoff.write(repo) {
+        // Without the handoff, post-commit is only slower.
+        Err(_) if handoff.staged.is_none() => Ok(true),
         written => written.map(|()| true),
     }
 }
@@ -67,7 +68,7 @@ fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Option<Staged>>
     let repo = project.repo;
     let head = repo.head()?.map(Id);
     // This hook may have run once already for the same commit.
-    let earlier = Memo::read(repo).staged.filter(|staged| staged.head == head);
+    let earlier = Handoff::read(repo).staged.filter(|staged| staged.head == head);
     let mut earlier = earlier.map(|staged| staged.moves).unwrap_or_default();
     earlier.retain(|step| step.ends_in(&project.snapshot));
     let planned = plan.changes.iter().map(Move::from).collect_vec();
@@ -95,8 +96,8 @@ fn follow_in_next_index(repo: &Repo, moves: &[Move]) -> Result<()> {
 }
 
 /// After `git commit -a` or `git commit PATH`, brings the real index and the working files along.
-pub fn catch_up(repo: &Repo, memo: &Memo) -> Result<()> {
-    let Some(staged) = &memo.staged else { return Ok(()) };
+pub fn catch_up(repo: &Repo, handoff: &Handoff) -> Result<()> {
+    let Some(staged) = &handoff.staged else { return Ok(()) };
     let Some(head) = repo.head()? else { return Ok(()) };
     let index = repo.index()?;
     let mut committed = Vec::new();
@@ -104,12 +105,12 @@ pub fn catch_up(repo: &Repo, memo: &Memo) -> Result<()> {
         let holds_result = |commit| anyhow::Ok(repo.id_at(commit, &step.path)? == Some(step.to.0));
         // A move that only undid an edit leaves no trace in the commit, which may be another one.
         let undid_edit = staged.head.map_or(Ok(false), |before| holds_result(before.0))?;
-        let was_committed = memo.vouches_for_index(repo)
+        let was_committed = handoff.vouches_for_index(repo)
             || (staged.head != Some(Id(head)) && (!undid_edit || step.starts_in(&index)));
         if was_committed && holds_result(head)? {
             committed.push(step.clone());
         }
     }
     moves::follow(repo, &index, &committed, Reach::WorkingTree)?;
-    Memo { staged: None, ..Memo::read(repo) }.write(repo)
+    Handoff { staged: None, ..Handoff::read(repo) }.write(repo)
 }

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use bstr::ByteSlice;
 
-use super::Hook;
+use super::hooks::Hook;
 use super::safe_point::{Moment, Sequence, Step};
 use crate::repo::{ObjectId, Repo};
 
@@ -14,7 +14,7 @@ pub const PATCHES: &str = "rebase-apply";
 pub const PICKS: &str = "sequencer";
 /// In [`PICKS`], while the latest commit is none of the range's. It names the item at which the
 /// range stood, so that it means nothing once the range has gone on.
-pub const ASIDE_MARK: &str = "trueup-aside";
+pub const OUTSIDE_COMMIT_MARK: &str = "trueup-outside-commit";
 
 /// The state folders of the operations under way, outermost first.
 pub fn folders(repo: &Repo) -> impl Iterator<Item = PathBuf> {
@@ -63,8 +63,9 @@ fn picks(repo: &Repo, folder: &Path, hook: Hook) -> Option<Sequence> {
         _ => hook == Hook::PreCommit,
     };
     let awaits_commit = matters && pending_pick(repo).is_some();
-    let is_aside = fs::read(folder.join(ASIDE_MARK)).is_ok_and(|it| Some(it) == current_item(repo));
-    Some(Sequence::Picks { is_last, awaits_commit, is_aside })
+    let has_outside_commit =
+        fs::read(folder.join(OUTSIDE_COMMIT_MARK)).is_ok_and(|it| Some(it) == current_item(repo));
+    Some(Sequence::Picks { is_last, awaits_commit, has_outside_commit })
 }
 
 /// The commit whose pick or revert is applied, and not committed yet.

@@ -1,7 +1,7 @@
 //! `trueup init`: the tracked files that a repository needs. Run again, it adds what is missing.
 
-mod layout;
 mod starter;
+mod survey;
 
 use std::fs;
 use std::io::ErrorKind;

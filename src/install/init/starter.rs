@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::layout::Layout;
+use super::survey::Survey;
 use crate::config::Config;
 use crate::config::census::Census;
 use crate::config::inventory::Inventory;
@@ -49,9 +49,9 @@ struct Section {
 impl Starter {
     /// Tries each section on the project, whose configuration it uses as scratch space.
     pub fn fit(project: &mut Project) -> Result<Self> {
-        let layout = Layout::of(&project.snapshot);
+        let survey = Survey::of(&project.snapshot);
         let proposals = [inventory, census, isolation, profiles];
-        let sections = proposals.iter().filter_map(|propose| propose(&layout, &project.snapshot));
+        let sections = proposals.iter().filter_map(|propose| propose(&survey, &project.snapshot));
         let mut sections: Vec<_> = sections.collect();
 
         let mut held_back = Vec::new();
@@ -103,38 +103,38 @@ impl Section {
 }
 
 /// Where no tests were recognised, it is an example to fill in.
-fn inventory(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
+fn inventory(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
     let standard = Inventory::default();
     // A count that is already committed has readers, so it goes on counting the same files.
     let is_in_use = snapshot.get(&standard.output).is_some()
         && snapshot.matching(&standard.include).next().is_some();
     let settings = if is_in_use {
         vec![one("output", &standard.output), many("include", standard.include.patterns())]
-    } else if layout.test_patterns.is_empty() {
+    } else if survey.test_patterns.is_empty() {
         vec![one("output", &standard.output), many("include", ["tests/**/*.test.js"])]
     } else {
         // Inside a package the file would be shipped with it.
-        let folder = layout.test_folder.as_deref().unwrap_or(".github");
+        let folder = survey.test_folder.as_deref().unwrap_or(".github");
         vec![
             one("output", &format!("{folder}/test-inventory.json")),
-            many("include", layout.test_patterns.iter().map(String::as_str)),
+            many("include", survey.test_patterns.iter().map(String::as_str)),
         ]
     };
     let comment = "The number of test files, for CI to notice when some stop running.";
-    let is_on = is_in_use || !layout.test_patterns.is_empty();
+    let is_on = is_in_use || !survey.test_patterns.is_empty();
     Some(Section { feature: Feature::Inventory, comment, settings, is_on })
 }
 
-fn census(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
-    let tests = layout.python_tests.as_ref().filter(|folder| !folder.is_empty())?;
-    if layout.import_roots.is_empty() {
+fn census(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
+    let tests = survey.python_tests.as_ref().filter(|folder| !folder.is_empty())?;
+    if survey.import_roots.is_empty() {
         return None;
     }
     let standard = Census::default();
     let is_tracked = |pattern: &&str| snapshot.under(pattern.trim_end_matches("/**")).len() > 0;
     let mut watch: BTreeSet<_> = standard.watch.patterns().filter(is_tracked).collect();
-    watch.extend(layout.source_patterns.iter().map(String::as_str));
-    let roots = layout.import_roots.iter().map(|root| if root.is_empty() { "." } else { root });
+    watch.extend(survey.source_patterns.iter().map(String::as_str));
+    let roots = survey.import_roots.iter().map(|root| if root.is_empty() { "." } else { root });
     Some(Section {
         feature: Feature::Census,
         comment: "Which sources each folder of tests consumes; `trueup select` picks tests by it.",
@@ -149,9 +149,9 @@ fn census(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
 }
 
 /// Offered to every Python project, but on only where an allowlist shows that it is wanted.
-fn isolation(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
+fn isolation(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
     let tests =
-        layout.test_folder.as_ref().filter(|_| layout.test_folder == layout.python_tests)?;
+        survey.test_folder.as_ref().filter(|_| survey.test_folder == survey.python_tests)?;
     let standard = Isolation::default().allowlist;
     let allowlist = standard.replacen("tests", tests, 1);
     Some(Section {
@@ -165,7 +165,7 @@ fn isolation(layout: &Layout, snapshot: &Snapshot) -> Option<Section> {
     })
 }
 
-fn profiles(_: &Layout, snapshot: &Snapshot) -> Option<Section> {
+fn profiles(_: &Survey, snapshot: &Snapshot) -> Option<Section> {
     let standard = Profiles::default().include;
     snapshot.matching(&standard).next().map(|_| Section {
         feature: Feature::Profiles,

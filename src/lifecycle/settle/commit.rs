@@ -1,13 +1,17 @@
 //! A commit as git stores it. It is edited as bytes, so that all else stays exactly as it was.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use gix::objs::{Kind, Write};
 
-use super::Successors;
 use crate::lifecycle::moves::Move;
 use crate::repo::{ObjectId, Repo};
+
+/// The new id of each replaced commit.
+pub type Successors = HashMap<ObjectId, ObjectId>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Commit(pub Vec<u8>);

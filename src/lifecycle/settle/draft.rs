@@ -8,7 +8,7 @@ use super::chain::Chain;
 use super::protection::{Protection, Reason};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
-use crate::lifecycle::memo::Id;
+use crate::lifecycle::handoff::Id;
 use crate::lifecycle::moves::{self, Move};
 use crate::merge::Driver;
 use crate::repo::{Entry, Mode, ObjectId, Repo};

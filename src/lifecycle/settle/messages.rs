@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anyhow::Error;
 use itertools::Itertools;
 
-use super::Successors;
+use super::commit::Successors;
 use super::draft::{Draft, Replacement};
 use crate::lifecycle::moves::Move;
 use crate::repo::ObjectId;

@@ -16,71 +16,70 @@ mod sign;
 mod signer;
 mod switch;
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 
 use self::chain::Chain;
-use self::commit::Commit;
+use self::commit::{Commit, Successors};
 use self::draft::Replacement;
 use self::protection::Protection;
 use self::signer::Signer;
-use super::Hook;
 use crate::repo::{ObjectId, Repo};
 
 pub use commit::is_empty;
 pub use notes::copy_notes;
-pub use protection::is_turned_off;
+pub use protection::{Occasion, Replaceable, is_turned_off};
 
-/// The new id of each replaced commit.
-type Successors = HashMap<ObjectId, ObjectId>;
-
-/// What git's state allows to be replaced.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    Everything,
-    /// The tip may get new parents, and keeps its tree.
-    BelowTip,
-    Nothing,
-}
-
-pub struct Outcome {
+pub struct Settlement {
     pub head: ObjectId,
     /// The commits to look at again, if the operation goes on.
     pub pending: Vec<ObjectId>,
     pub found_stale: bool,
+    /// Whether a commit is still stale, or may be.
+    pub left_stale: bool,
+    pub oldest_replaced: Option<ObjectId>,
 }
 
 /// `made` lists the operation's commits, oldest first. No other commit is replaced.
 pub fn settle(
     repo: &Repo,
-    hook: Hook,
+    occasion: Occasion,
     made: &[ObjectId],
     head: ObjectId,
-    scope: Scope,
-) -> Result<Outcome> {
+) -> Result<Settlement> {
     let chain = Chain::find(repo, made, head)?;
-    let draft = draft::draft(repo, &chain, Protection::new(repo, &chain, hook, scope))?;
-    let mut outcome =
-        Outcome { head, pending: chain.unused.clone(), found_stale: !draft.is_empty() };
+    let draft = draft::draft(repo, &chain, Protection::new(repo, &chain, occasion))?;
+    let mut settlement = Settlement {
+        head,
+        pending: chain.unused.clone(),
+        found_stale: !draft.is_empty(),
+        left_stale: !draft.protected.is_empty() || !draft.failures.is_empty(),
+        oldest_replaced: None,
+    };
     if !draft.replacements.is_empty() {
-        match replace(repo, &chain, &draft.replacements) {
+        match replace(repo, occasion, &chain, &draft.replacements) {
             Ok(successors) => {
-                outcome.head = successors.get(&head).copied().unwrap_or(head);
+                settlement.head = successors.get(&head).copied().unwrap_or(head);
+                settlement.oldest_replaced = Some(draft.replacements[0].old);
                 messages::replaced(&draft.replacements, &successors);
                 messages::emptied(&emptied(repo, &draft.replacements, &successors)?);
             }
             Err(error) => {
-                outcome.pending = made.to_vec();
+                settlement.pending = made.to_vec();
+                settlement.left_stale = true;
                 messages::not_replaced(&draft.replacements, &error);
             }
         }
     }
     messages::left_stale(&draft);
-    Ok(outcome)
+    Ok(settlement)
 }
 
-fn replace(repo: &Repo, chain: &Chain, replacements: &[Replacement]) -> Result<Successors> {
+fn replace(
+    repo: &Repo,
+    occasion: Occasion,
+    chain: &Chain,
+    replacements: &[Replacement],
+) -> Result<Successors> {
     let mut successors = Successors::new();
     let mut signer = Signer::new(repo);
     for Replacement { old, moves } in replacements {
@@ -96,7 +95,7 @@ fn replace(repo: &Repo, chain: &Chain, replacements: &[Replacement]) -> Result<S
     let pairs: Vec<_> = replacements.iter().map(|it| (it.old, successors[&it.old])).collect();
     copy_notes(repo, &pairs)?;
     let tip = replacements.iter().find(|it| it.old == chain.head);
-    switch::switch(repo, chain, &successors, tip.map_or(&[], |it| &it.moves))?;
+    switch::switch(repo, occasion, chain, &successors, tip.map_or(&[], |it| &it.moves))?;
     Ok(successors)
 }
 

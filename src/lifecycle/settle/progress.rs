@@ -7,7 +7,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::Successors;
+use super::commit::Successors;
 use super::refs::{self, Ref};
 use crate::atomic;
 use crate::lifecycle::state::{PATCHES, REBASE};

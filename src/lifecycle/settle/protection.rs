@@ -6,9 +6,26 @@ use std::fmt;
 use anyhow::Result;
 
 use super::chain::Chain;
-use super::{Scope, progress, refs};
-use crate::lifecycle::Hook;
+use super::{progress, refs};
+use crate::lifecycle::hooks::Hook;
 use crate::repo::{ObjectId, Repo};
+
+/// Who asks for commits to be replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Hook(Hook, Replaceable),
+    /// The user, with `trueup mend`.
+    Mend,
+}
+
+/// What git's state allows to be replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replaceable {
+    Everything,
+    /// The tip may get new parents, and keeps its tree.
+    BelowTip,
+    Nothing,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reason {
@@ -36,8 +53,7 @@ impl fmt::Display for Reason {
 pub struct Protection<'a> {
     repo: &'a Repo,
     chain: &'a Chain,
-    hook: Hook,
-    scope: Scope,
+    occasion: Occasion,
     /// Looked up at the first stale commit, since it costs processes.
     free: Option<Free>,
 }
@@ -49,8 +65,8 @@ struct Free {
 }
 
 impl<'a> Protection<'a> {
-    pub fn new(repo: &'a Repo, chain: &'a Chain, hook: Hook, scope: Scope) -> Self {
-        Self { repo, chain, hook, scope, free: None }
+    pub fn new(repo: &'a Repo, chain: &'a Chain, occasion: Occasion) -> Self {
+        Self { repo, chain, occasion, free: None }
     }
 
     /// What keeps a commit's tree from changing. Other than `TreeFixed`, a reason holds for the
@@ -63,7 +79,9 @@ impl<'a> Protection<'a> {
         let free = self.free.insert(free);
         Ok(if !free.commits.contains(&commit) {
             Some(free.otherwise)
-        } else if self.scope == Scope::BelowTip && commit == self.chain.head {
+        } else if matches!(self.occasion, Occasion::Hook(_, Replaceable::BelowTip))
+            && commit == self.chain.head
+        {
             Some(Reason::TreeFixed)
         } else {
             None
@@ -71,14 +89,18 @@ impl<'a> Protection<'a> {
     }
 
     fn look_up(&self) -> Result<Free> {
-        let otherwise = if self.scope == Scope::Nothing {
+        let Occasion::Hook(hook, replaceable) = self.occasion else {
+            // Other branches keep the old commits, as they do in a rebase.
+            return self.unreached_by(&["refs/tags", "refs/remotes"]);
+        };
+        let otherwise = if replaceable == Replaceable::Nothing {
             Reason::StateUnknown
         } else if is_turned_off(self.repo)? {
             Reason::TurnedOff
-        } else if self.head_has_moved() {
+        } else if hook != Hook::PostRewrite && self.head_has_moved() {
             Reason::HeadMoved
         } else {
-            return Ok(Free { commits: self.unreached()?, otherwise: Reason::Reached });
+            return self.unreached_by(&["refs/heads", "refs/tags", "refs/remotes"]);
         };
         Ok(Free { commits: HashSet::new(), otherwise })
     }
@@ -90,17 +112,17 @@ impl<'a> Protection<'a> {
                 .iter()
                 .any(|start| entry.message.starts_with(start.as_bytes()))
         };
-        self.hook != Hook::PostRewrite
-            && refs::newest_log_entry(self.repo, "HEAD".as_ref()).is_some_and(is_move)
+        refs::newest_log_entry(self.repo, "HEAD".as_ref()).is_some_and(is_move)
     }
 
-    fn unreached(&self) -> Result<HashSet<ObjectId>> {
+    fn unreached_by(&self, prefixes: &[&str]) -> Result<Free> {
         let rebased = progress::rebased_branch(self.repo);
-        let mut refs = refs::list(self.repo, &["refs/heads", "refs/tags", "refs/remotes"])?;
+        let mut refs = refs::list(self.repo, prefixes)?;
         refs.retain(|it| !it.is_checked_out && Some(&*it.name) != rebased.as_ref());
         let mut others = self.chain.foreign_neighbours(self.repo)?;
         others.extend(refs.iter().map(|it| it.id));
-        refs::unreached(self.repo, &self.chain.commits, &others)
+        let commits = refs::unreached(self.repo, &self.chain.commits, &others)?;
+        Ok(Free { commits, otherwise: Reason::Reached })
     }
 }
 

@@ -10,15 +10,27 @@ use anyhow::Result;
 use bstr::{BString, ByteSlice};
 
 use super::chain::Chain;
-use super::{Successors, progress, refs};
+use super::commit::Successors;
+use super::protection::Occasion;
+use super::{progress, refs};
 use crate::atomic;
 use crate::lifecycle::moves::{self, Move};
 use crate::repo::{ObjectId, Reach, Repo};
 use crate::signals::Deferral;
 
-pub fn switch(repo: &Repo, chain: &Chain, successors: &Successors, moves: &[Move]) -> Result<()> {
-    let logs = successors.contains_key(&chain.head).then(|| Reflogs::ending_at(repo, chain.head));
-    let logs = logs.unwrap_or_default();
+pub fn switch(
+    repo: &Repo,
+    occasion: Occasion,
+    chain: &Chain,
+    successors: &Successors,
+    moves: &[Move],
+) -> Result<()> {
+    let logs = match occasion {
+        // A step of its own, which `git reset @{1}` undoes.
+        Occasion::Mend => Reflogs { refs: Vec::new(), message: "trueup: mend".into() },
+        _ if successors.contains_key(&chain.head) => Reflogs::ending_at(repo, chain.head),
+        _ => Reflogs::default(),
+    };
 
     let _signals = Deferral::begin();
     let records = progress::prepare(repo, successors)?;

@@ -14,9 +14,9 @@ use crate::atomic;
 use crate::repo::{ObjectId, Repo};
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Memo {
+pub struct Handoff {
     /// From pre-commit: an index whose derived files are true.
-    pub true_index: Option<Stamp>,
+    pub true_index: Option<IndexStamp>,
     pub staged: Option<Staged>,
     pub last_pick: Option<LastPick>,
     pub settled: Option<Settled>,
@@ -43,11 +43,11 @@ pub struct LastPick {
 pub struct Settled {
     pub old: Id,
     pub new: Id,
-    pub index: Option<Stamp>,
+    pub index: Option<IndexStamp>,
 }
 
-impl Memo {
-    /// A missing or damaged memo says nothing.
+impl Handoff {
+    /// A missing or damaged handoff says nothing.
     pub fn read(repo: &Repo) -> Self {
         serde_json::from_slice(&fs::read(file(repo)).unwrap_or_default()).unwrap_or_default()
     }
@@ -57,18 +57,18 @@ impl Memo {
     }
 
     pub fn vouches_for_index(&self, repo: &Repo) -> bool {
-        self.true_index.is_some() && self.true_index == Stamp::of_index(repo)
+        self.true_index.is_some() && self.true_index == IndexStamp::of_index(repo)
     }
 }
 
 /// Each worktree has its own.
 fn file(repo: &Repo) -> PathBuf {
-    repo.git_dir().join("trueup/memo")
+    repo.git_dir().join("trueup/handoff")
 }
 
 /// Tells one version of the index from another. Git writes a new file for each, and renames it.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct IndexStamp {
     inode: u64,
     size: u64,
     modified: (i64, i64),
@@ -76,7 +76,7 @@ pub struct Stamp {
     checksum: [u8; 20],
 }
 
-impl Stamp {
+impl IndexStamp {
     pub fn of_index(repo: &Repo) -> Option<Self> {
         let index = fs::File::open(repo.index_file()).ok()?;
         let (file, mut checksum) = (index.metadata().ok()?, [0; 20]);

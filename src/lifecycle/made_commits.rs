@@ -12,13 +12,13 @@ use super::state;
 use crate::atomic;
 use crate::repo::{ObjectId, Repo};
 
-pub struct Ledger {
+pub struct MadeCommits {
     /// None outside a sequence.
     file: Option<PathBuf>,
     commits: Vec<ObjectId>,
 }
 
-impl Ledger {
+impl MadeCommits {
     /// That of the outermost sequence, which also answers for what runs inside it.
     pub fn open(repo: &Repo) -> Self {
         let file = state::folders(repo).next().map(|folder| folder.join("trueup-commits"));

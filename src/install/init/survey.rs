@@ -38,7 +38,7 @@ const SIDE_MODULES: [&str; 5] =
     ["conftest.py", "noxfile.py", "setup.py", "tasks.py", "versioneer.py"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct Survey {
     /// The folder of the Python tests; empty for the root.
     pub python_tests: Option<String>,
     /// A top-level folder that is meant for tests.
@@ -50,31 +50,32 @@ pub struct Layout {
     pub source_patterns: BTreeSet<String>,
 }
 
-impl Layout {
+impl Survey {
     pub fn of(snapshot: &Snapshot) -> Self {
         let files = snapshot.entries().filter(|entry| entry.is_file());
         let paths: Vec<_> = files.filter_map(|entry| str::from_utf8(entry.path).ok()).collect();
-        let mut layout =
+        let mut survey =
             Self { python_tests: tests_folder(&paths, &PYTHON_TESTS), ..Self::default() };
         let shell_tests = tests_folder(&paths, &SHELL_TESTS).filter(|it| is_in_test_folder(it));
         for (folder, names) in
-            [(&layout.python_tests, &PYTHON_TESTS[..]), (&shell_tests, &SHELL_TESTS)]
+            [(&survey.python_tests, &PYTHON_TESTS[..]), (&shell_tests, &SHELL_TESTS)]
         {
             let Some(folder) = folder else { continue };
             let below = if folder.is_empty() { String::new() } else { everything_in(folder) + "/" };
             let patterns = names.iter().map(|name| format!("{below}{name}"));
-            layout.test_patterns.extend(patterns.filter(|pattern| {
+            survey.test_patterns.extend(patterns.filter(|pattern| {
                 Globs::new([pattern]).is_ok_and(|globs| snapshot.matching(&globs).next().is_some())
             }));
         }
-        let mut folders = layout.python_tests.iter().chain(&shell_tests);
-        layout.test_folder = folders.find(|it| TEST_FOLDERS.contains(&it.as_str())).cloned();
-        layout.find_sources(snapshot, &paths);
-        layout
+        let mut folders = survey.python_tests.iter().chain(&shell_tests);
+        survey.test_folder = folders.find(|it| TEST_FOLDERS.contains(&it.as_str())).cloned();
+        survey.find_sources(snapshot, &paths);
+        survey
     }
 
     fn find_sources(&mut self, snapshot: &Snapshot, paths: &[&str]) {
-        let sources = paths.iter().filter(|path| path.ends_with(".py") && !is_aside(path));
+        let sources =
+            paths.iter().filter(|path| path.ends_with(".py") && !is_outside_product(path));
         let (placed, loose): (Vec<_>, Vec<_>) =
             sources.map(|path| (*path, import_root(snapshot, path))).partition(|it| it.1.is_some());
         // Modules beside a flat package belong to it; otherwise loose files are scripts.
@@ -138,7 +139,7 @@ fn import_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
     ancestors(package).find(is_root).or_else(|| ancestors(package).next())
 }
 
-fn is_aside(path: &str) -> bool {
+fn is_outside_product(path: &str) -> bool {
     match path.split_once('/') {
         Some((top, _)) => is_side_folder(top) || is_in_test_folder(path),
         None => {
@@ -174,14 +175,14 @@ mod tests {
 
     /// The tests' folder, their patterns, the import roots and the sources' patterns.
     fn found(paths: &str) -> String {
-        let layout = Layout::of(&Snapshot::of_paths(paths.split(' ')));
-        let roots = layout.import_roots.iter().map(|root| if root.is_empty() { "." } else { root });
+        let survey = Survey::of(&Snapshot::of_paths(paths.split(' ')));
+        let roots = survey.import_roots.iter().map(|root| if root.is_empty() { "." } else { root });
         format!(
             "{} | {} | {} | {}",
-            layout.python_tests.as_deref().unwrap_or("none"),
-            layout.test_patterns.join(" "),
+            survey.python_tests.as_deref().unwrap_or("none"),
+            survey.test_patterns.join(" "),
             roots.format(" "),
-            layout.source_patterns.iter().format(" ")
+            survey.source_patterns.iter().format(" ")
         )
     }
 

@@ -9,13 +9,13 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::safe_point::Moment;
-use super::state::{self, ASIDE_MARK, PICKS};
+use super::state::{self, OUTSIDE_COMMIT_MARK, PICKS};
 use crate::atomic;
 use crate::repo::Repo;
 
 /// `source` is git's word for where the commit's message comes from.
 pub fn mark(repo: &Repo, moment: &Moment, source: Option<&str>) -> Result<()> {
-    let mark = repo.git_dir().join(PICKS).join(ASIDE_MARK);
+    let mark = repo.git_dir().join(PICKS).join(OUTSIDE_COMMIT_MARK);
     if mark.exists() {
         fs::remove_file(&mark)?;
     }
