@@ -130,7 +130,7 @@ impl Arguments {
     /// The three paths with every symbolic link resolved.
     fn files_in_one_folder(&self) -> Result<[PathBuf; 3]> {
         let resolve = |path: &Path| {
-            gix::path::realpath(path)
+            gix::path::realpath(std::path::absolute(path)?)
                 .map_err(|error| anyhow!("cannot resolve {}: {error}", path.display()))
         };
         let files = [resolve(&self.base)?, resolve(&self.ours)?, resolve(&self.theirs)?];
