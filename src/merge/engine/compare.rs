@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use super::decimal::Decimal;
-use super::{Node, Value};
+use super::tree::{Node, Value};
 
 /// `None` unless both are numbers, both instants or both versions.
 pub fn compare(a: &Node, b: &Node) -> Option<Ordering> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput, Interner};
 
-use super::{Side, Sides};
+use super::sides::{Side, Sides};
 
 pub struct Chunk {
     pub ranges: Sides<Range<usize>>,

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Node, Rule};
+use super::rules::Rule;
+use super::tree::Node;
 
 /// Fields that identify a record, best first.
 const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "guid"];

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::mem::discriminant;
 
-use super::{KEY_SEPARATOR, Node, Side, Sides, Value, Versions};
+use super::sides::{Side, Sides};
+use super::tree::{KEY_SEPARATOR, Node, Value, Versions};
 use crate::text::{printable, shortened};
 
 const LONGEST_SHOWN_VALUE: usize = 120;

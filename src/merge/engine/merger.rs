@@ -2,23 +2,22 @@
 
 use std::mem::discriminant;
 
+use super::children::{self, Slot};
 use super::decimal::add_changes;
 use super::diff3::merge_parts;
-use super::matching::{self, Slot};
-use super::source::layout_model;
-use super::{
-    Conflict, Contest, KEY_SEPARATOR, Merge, Merged, Node, Resolution, Rule, Rules, SetAside, Side,
-    Sides, Value, Versions,
-};
+use super::merged::{Conflict, Merge, Merged, Resolution, SetAside};
+use super::rules::{Contest, Rule, Rules};
+use super::sides::{Decision, Side, Sides, decide};
+use super::tree::{KEY_SEPARATOR, Node, Value, Versions, layout_model};
 
 /// Merges three trees. With no base, both sides added theirs.
 pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
-    run(roots, rules, false, |merger| merger.merge_roots(roots))
+    run(roots, rules, false, |merger| merger.merge_entry(None, roots, Sides::default()))
 }
 
 /// Like [`merge`], for a result that will be spliced: a change of comments or layout is a change.
 pub fn merge_text<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
-    run(roots, rules, true, |merger| merger.merge_roots(roots))
+    run(roots, rules, true, |merger| merger.merge_entry(None, roots, Sides::default()))
 }
 
 /// Like [`merge`] for three mappings, but member by member even where a side is unchanged.
@@ -58,40 +57,50 @@ struct Merger<'m, 't> {
 }
 
 impl<'t> Merger<'_, 't> {
-    fn same(&self, a: Option<&Node>, b: Option<&Node>) -> bool {
-        match (a, b) {
-            (Some(a), Some(b)) if self.follows_text => {
-                // A block scalar or an omitted value says what it is only with its surroundings.
-                a.source.body() == b.source.body() && (!a.children().is_empty() || a == b)
-            }
-            _ => a == b,
-        }
-    }
-
-    /// The side to take if the other is untouched. This spares nearly all of a large tree.
-    fn changed_alone(&self, versions: Versions) -> Option<Side> {
-        let untouched = |side: &Side| self.same(versions.base, versions[*side]);
-        [Side::Theirs, Side::Ours].into_iter().find(untouched).map(Side::opposite)
+    fn decide(&self, versions: Versions) -> Decision {
+        decide(versions, |a, b| match self.follows_text {
+            // A block scalar or an omitted value says what it is only with its surroundings.
+            true => a.source.body() == b.source.body() && (!a.children().is_empty() || a == b),
+            false => a == b,
+        })
     }
 
     fn has_rule(&self, wanted: impl Fn(&Rule) -> bool) -> bool {
         self.rules.matching(&self.path).any(wanted)
     }
 
-    fn merge_roots(&mut self, roots: Versions<'t>) -> Resolution<'t> {
-        match self.changed_alone(roots) {
-            Some(side) => Resolution::Taken(side),
-            None => self.merge_changes(roots, Sides::default()),
+    /// The root has no slot. Nearly all of a large tree is decided at once, and needs no path.
+    fn merge_entry(
+        &mut self,
+        slot: Option<&Slot>,
+        versions: Versions<'t>,
+        parents: Versions<'t>,
+    ) -> Resolution<'t> {
+        let is_agreed = match self.decide(versions) {
+            Decision::Keep(side) => return Resolution::Taken(side),
+            Decision::Delete if versions.ours.is_none() => return Resolution::Taken(Side::Ours),
+            Decision::Delete => return Resolution::Taken(Side::Theirs),
+            decision => decision == Decision::Agreed,
+        };
+        let merge = |this: &mut Self| this.merge_changes(versions, parents, is_agreed);
+        match slot {
+            Some(slot) => self.below(&slot.name(), merge),
+            None => merge(self),
         }
     }
 
-    fn merge_changes(&mut self, versions: Versions<'t>, parents: Versions<'t>) -> Resolution<'t> {
+    fn merge_changes(
+        &mut self,
+        versions: Versions<'t>,
+        parents: Versions<'t>,
+        is_agreed: bool,
+    ) -> Resolution<'t> {
         if self.has_rule(|rule| matches!(rule, Rule::Counter))
             && let Some(sum) = count(versions)
         {
             return Resolution::Computed(Box::new(sum));
         }
-        if self.same(versions.ours, versions.theirs) && !self.rules.counts_within(&self.path) {
+        if is_agreed && !self.rules.counts_within(&self.path) {
             return Resolution::Taken(Side::Ours);
         }
         if !self.has_rule(|rule| matches!(rule, Rule::Atomic))
@@ -138,7 +147,7 @@ impl<'t> Merger<'_, 't> {
     fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {
         let rules: Vec<_> = self.rules.matching(&self.path).collect();
         self.is_ruled |= !rules.is_empty();
-        let slots = matching::slots(parents, &rules)?;
+        let slots = children::slots(parents, &rules)?;
         let mut grouped: Vec<(&String, Option<Side>)> = Vec::new();
         for rule in rules {
             if let Rule::Together(keys) = rule {
@@ -161,10 +170,8 @@ impl<'t> Merger<'_, 't> {
         let versions = slot.versions;
         if slot.contested {
             self.below(&slot.name(), |this| this.settle(versions, this.winner(versions, parents)))
-        } else if let Some(side) = self.changed_alone(versions) {
-            Resolution::Taken(side)
         } else {
-            self.below(&slot.name(), |this| this.merge_changes(versions, parents))
+            self.merge_entry(Some(slot), versions, parents)
         }
     }
 
@@ -179,10 +186,10 @@ impl<'t> Merger<'_, 't> {
     fn merge_grouped(&mut self, slot: &Slot<'t>, winner: Option<Side>) -> Resolution<'t> {
         let versions = slot.versions;
         match winner {
-            _ if versions.ours == versions.theirs => {
-                let retyped = self.changed_alone(versions).filter(|_| self.follows_text);
-                Resolution::Taken(retyped.or(winner).unwrap_or(Side::Ours))
-            }
+            _ if versions.ours == versions.theirs => match self.decide(versions) {
+                Decision::Keep(respelled) if self.follows_text => Resolution::Taken(respelled),
+                _ => Resolution::Taken(winner.unwrap_or(Side::Ours)),
+            },
             Some(side) if versions[side.opposite()] == versions.base => Resolution::Taken(side),
             _ => self.below(&slot.name(), |this| this.settle(versions, winner)),
         }

@@ -1,17 +1,18 @@
 //! The one three-way engine. It knows trees and rules, and nothing about any file format.
 //!
-//! To merge a collection, [`matching`] says which children are versions of each other, [`order`]
-//! arranges them, and [`merger`] merges each in turn. A value that both sides changed goes to the
-//! [`Rule`]s; what they do not settle comes back as a [`Conflict`].
+//! Three parts serve items of any kind: [`pairing`] says which are versions of each other,
+//! [`Siblings`] orders them, and [`decide`] keeps, deletes or contests each. [`merge`] applies them
+//! to a tree. What both sides changed goes to the [`Rule`]s, or comes back as a [`Conflict`].
 
+mod children;
 mod compare;
 mod decimal;
 mod diff3;
 mod identity;
-mod matching;
 mod merged;
 mod merger;
 mod order;
+pub mod pairing;
 mod repeats;
 mod rules;
 mod sides;
@@ -21,8 +22,9 @@ mod tree;
 pub use diff3::{Chunk, chunks};
 pub use merged::{Conflict, Merge, Merged, Resolution, SetAside, pointer};
 pub use merger::{merge, merge_members, merge_text};
+pub use order::{Siblings, Tie};
 pub use repeats::{repeated_identities, repeated_items};
 pub use rules::{Contest, Rule, Rules};
-pub use sides::{Side, Sides};
-pub use source::{Source, Style, layout_model};
-pub use tree::{KEY_SEPARATOR, Node, Value, Versions};
+pub use sides::{Decision, Side, Sides, decide};
+pub use source::{Source, Style};
+pub use tree::{KEY_SEPARATOR, Node, Value, Versions, layout_model};

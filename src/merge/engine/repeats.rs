@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::identity::{declared_name, field_of, identity_fields};
-use super::{Node, Rules, pointer};
+use super::merged::pointer;
+use super::rules::Rules;
+use super::tree::Node;
 
 /// Up to this size, a search beats a hash table.
 const SMALL: usize = 16;

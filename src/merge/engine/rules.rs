@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::compare::compare;
-use super::{Node, Side, Versions};
+use super::sides::Side;
+use super::tree::{Node, Versions};
 
 type Identify<'r> = dyn Fn(&Node) -> Option<String> + Sync + 'r;
 type Decide<'r> = dyn Fn(&Contest) -> Option<Side> + Sync + 'r;
@@ -17,6 +18,8 @@ pub enum Rule<'r> {
     Set,
     /// Children come in order of first appearance in base, ours and theirs.
     FirstAppearance,
+    /// How a program sorts the children. If both sides are in that order, so is the result.
+    SortedBy(fn(&Node, &Node) -> Ordering),
     /// These keys of a mapping are one value. The rules at each key may settle it for all.
     Together(Vec<String>),
     /// The value is not merged inside.

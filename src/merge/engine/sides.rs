@@ -1,4 +1,4 @@
-//! The three versions of anything, and the trivial merge of them.
+//! The three versions of anything, and the one decision between them.
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
@@ -77,6 +77,38 @@ impl<T> Sides<T> {
         T: PartialEq,
     {
         self.choose().unwrap_or(Side::Ours)
+    }
+}
+
+/// What becomes of one item, by which sides changed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// No other side changed or added it.
+    Keep(Side),
+    /// Both sides changed or added it, in the same way.
+    Agreed,
+    Delete,
+    EditedAndDeleted {
+        editor: Side,
+    },
+    /// Both sides changed or added it, in different ways.
+    BothChanged,
+}
+
+/// Keep, delete or conflict, for an item that is missing from the versions that are `None`.
+pub fn decide<T>(versions: Sides<Option<T>>, same: impl Fn(&T, &T) -> bool) -> Decision {
+    let is_same = |a: Side, b: Side| match (&versions[a], &versions[b]) {
+        (Some(a), Some(b)) => same(a, b),
+        (a, b) => a.is_none() && b.is_none(),
+    };
+    let untouched = [Side::Theirs, Side::Ours].into_iter().find(|&side| is_same(Side::Base, side));
+    match (untouched.map(Side::opposite), &versions.ours, &versions.theirs) {
+        (Some(side), ..) if versions[side].is_some() => Decision::Keep(side),
+        (Some(_), ..) | (_, None, None) => Decision::Delete,
+        (_, Some(_), None) => Decision::EditedAndDeleted { editor: Side::Ours },
+        (_, None, Some(_)) => Decision::EditedAndDeleted { editor: Side::Theirs },
+        _ if is_same(Side::Ours, Side::Theirs) => Decision::Agreed,
+        _ => Decision::BothChanged,
     }
 }
 

@@ -9,8 +9,6 @@
 
 use std::ops::Range;
 
-use super::{Node, Side, Versions};
-
 /// How a value is written. Children can be mixed only between collections of one style.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -33,34 +31,17 @@ pub enum Style {
     Documents,
 }
 
-/// The side in whose style the children of both can be written, if there is one.
-pub fn layout_model(versions: Versions) -> Option<Side> {
-    let (ours, theirs) = (versions.ours?, versions.theirs?);
-    // YAML has no way to write an empty block, so `[]` is no choice of style.
-    let stands_for_block = |empty: &Node, block: &Node| {
-        empty.children().is_empty() && block.source.style == Style::Indented
-    };
-    if ours.source.style == theirs.source.style || stands_for_block(theirs, ours) {
-        Some(Side::Ours)
-    } else {
-        stands_for_block(ours, theirs).then_some(Side::Theirs)
-    }
-}
-
-/// Empty for a node that a program made.
+/// The version of the file that a node lies in, and its offsets there. Empty for a node that a
+/// program made. Versions share what is unchanged, so a child may lie in another than its parent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Source<'a> {
-    text: &'a str,
-    head: u32,
-    body: u32,
-    tail: u32,
+    pub file: &'a str,
+    /// Where each piece starts, and where the last ends. The readers keep a file below 4 GiB.
+    offsets: [u32; 5],
     pub style: Style,
-    /// Whether the lead is at the start of a line.
-    pub starts_line: bool,
 }
 
 impl<'a> Source<'a> {
-    /// Offsets are into `file`, which the readers keep below 4 GiB.
     pub fn new(
         file: &'a str,
         whole: Range<usize>,
@@ -68,39 +49,55 @@ impl<'a> Source<'a> {
         body: Range<usize>,
         style: Style,
     ) -> Self {
-        let [head, body, tail] = [head, body.start, body.end].map(|at| (at - whole.start) as u32);
-        let starts_line = whole.start == 0 || file.as_bytes()[whole.start - 1] == b'\n';
-        Self { text: &file[whole], head, body, tail, style, starts_line }
+        let offsets = [whole.start, head, body.start, body.end, whole.end].map(|at| at as u32);
+        Self { file, offsets, style }
+    }
+
+    fn between(&self, from: usize, to: usize) -> Range<usize> {
+        self.offsets[from] as usize..self.offsets[to] as usize
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.between(0, 4)
     }
 
     /// All four pieces. Cutting this out of a block collection removes the entry and its comments.
     pub fn text(&self) -> &'a str {
-        self.text
+        &self.file[self.range()]
     }
 
     /// The blank lines, comments and indentation before the entry.
     pub fn lead(&self) -> &'a str {
-        &self.text[..self.head as usize]
+        &self.file[self.between(0, 1)]
     }
 
     /// The key, dash or header, and all else up to the value.
     pub fn head(&self) -> &'a str {
-        &self.text[self.head as usize..self.body as usize]
+        &self.file[self.between(1, 2)]
     }
 
     /// The value.
     pub fn body(&self) -> &'a str {
-        &self.text[self.body as usize..self.tail as usize]
+        &self.file[self.between(2, 3)]
     }
 
     /// The comma, the comment and the line ending after the value.
     pub fn tail(&self) -> &'a str {
-        &self.text[self.tail as usize..]
+        &self.file[self.between(3, 4)]
+    }
+
+    /// All of the file before the head.
+    pub fn before_head(&self) -> &'a str {
+        &self.file[..self.offsets[1] as usize]
+    }
+
+    /// Whether the lead is at the start of a line.
+    pub fn starts_line(&self) -> bool {
+        matches!(self.file.as_bytes()[..self.range().start], [] | [.., b'\n'])
     }
 
     /// Where `piece`, which must be a slice of `file`, lies in it.
     pub fn range_in(file: &str, piece: &str) -> Range<usize> {
-        let start = piece.as_ptr().addr() - file.as_ptr().addr();
-        start..start + piece.len()
+        file.substr_range(piece).expect("the piece was cut from this file").into()
     }
 }

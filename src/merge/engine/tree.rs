@@ -9,7 +9,8 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::decimal::Decimal;
-use super::{Sides, Source};
+use super::sides::{Side, Sides};
+use super::source::{Source, Style};
 
 /// Joins the parts of a key that spans several levels, as TOML's `a.b` does.
 pub const KEY_SEPARATOR: &str = "\u{1f}";
@@ -108,6 +109,20 @@ impl<'a> Node<'a> {
     /// The first member with this key, by linear search.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.children().iter().find(|member| member.key == key).filter(|_| self.is_map())
+    }
+}
+
+/// The side in whose style the children of both can be written, if there is one.
+pub fn layout_model(versions: Versions) -> Option<Side> {
+    let (ours, theirs) = (versions.ours?, versions.theirs?);
+    // YAML has no way to write an empty block, so `[]` is no choice of style.
+    let stands_for_block = |empty: &Node, block: &Node| {
+        empty.children().is_empty() && block.source.style == Style::Indented
+    };
+    if ours.source.style == theirs.source.style || stands_for_block(theirs, ours) {
+        Some(Side::Ours)
+    } else {
+        stands_for_block(ours, theirs).then_some(Side::Theirs)
     }
 }
 

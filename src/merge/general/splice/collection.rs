@@ -11,7 +11,7 @@ impl<'s> Splicer<'s> {
         children: &'s [Merged<'s>],
         outer: &Frame,
     ) {
-        let frame = Frame::of(versions, self.files);
+        let frame = Frame::of(versions);
         let is_map = versions.ours.is_some_and(Node::is_map);
         let is_empty = !children.iter().any(|child| self.is_written(child));
         // With nothing in it, a YAML block would read as null.

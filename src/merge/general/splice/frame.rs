@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::merge::engine::{Node, Side, Sides, Source, Style, Versions, layout_model};
+use crate::merge::engine::{Node, Side, Sides, Style, Versions, layout_model};
 use crate::merge::formats::layout;
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl<'t> Tail<'t> {
 }
 
 impl<'t> Frame<'t> {
-    pub fn of(versions: Versions<'t>, files: Sides<&'t str>) -> Self {
+    pub fn of(versions: Versions<'t>) -> Self {
         let style = layout_model(versions)
             .and_then(|side| versions[side])
             .map_or(Style::Lines, |node| node.source.style);
@@ -85,7 +85,7 @@ impl<'t> Frame<'t> {
         if parents.ours.or(parents.theirs).is_none() {
             parents = styled;
         }
-        let indents = parents.zip(files).map(|(node, file)| indent(node?, file));
+        let indents = parents.map(|node| indent(node?));
         let shapes = parents.zip(indents.clone()).map(|(node, indent)| node.and(Some(indent)));
         let indent = pick(shapes).flatten();
         // Brackets on lines of their own do not suit items on one line, nor the other way round.
@@ -112,7 +112,7 @@ impl<'t> Frame<'t> {
         let fits = |side: Side| {
             let (node, parent) = (versions[side]?, self.parents[side]?);
             let is_inner =
-                node.source.starts_line && !std::ptr::eq(node, parent.children().first()?);
+                node.source.starts_line() && !std::ptr::eq(node, parent.children().first()?);
             Some(is_inner && self.keeps_indent[side] && node.source.text() == source.text())
         };
         let is_plain = self.style != Style::Documents
@@ -193,7 +193,7 @@ impl<'t> Frame<'t> {
     ) -> Cow<'t, str> {
         let own = |node: Option<&Node<'t>>| {
             let node = node?;
-            let begins_line = node.source.starts_line || node.source.lead().contains('\n');
+            let begins_line = node.source.starts_line() || node.source.lead().contains('\n');
             (begins_line == at_line_start).then(|| Lead::of(node).indent)
         };
         let with_comment =
@@ -229,16 +229,16 @@ fn pick<T: PartialEq>(mut options: Sides<Option<T>>) -> Option<T> {
     options[side].take().or(options.ours).or(options.theirs).or(options.base)
 }
 
-fn indent<'t>(parent: &Node<'t>, file: &'t str) -> Option<Cow<'t, str>> {
+fn indent<'t>(parent: &Node<'t>) -> Option<Cow<'t, str>> {
     let first = parent.children().first()?;
     match parent.source.style {
-        Style::Bracketed if first.source.starts_line => {
+        Style::Bracketed if first.source.starts_line() => {
             let indent = Lead::of(first).indent;
             Some(indent[..indent.len() - indent.trim_ascii_start().len()].into())
         }
         // The first entry may share its line with a dash.
         Style::Indented => {
-            let before = &file[..Source::range_in(file, first.source.head()).start];
+            let before = first.source.before_head();
             Some(" ".repeat(before.rsplit('\n').next().map_or(0, str::len)).into())
         }
         _ => None,
@@ -250,14 +250,12 @@ fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {
     let Some(first) = children.first().map(|first| first.source) else {
         return if parent.source.style == Style::Bracketed { body.split_at(1) } else { (body, "") };
     };
-    let is_shared = !body.as_bytes().as_ptr_range().contains(&first.text().as_ptr());
-    let start = match first.text().as_bytes().get(first.lead().len()) {
-        // It lies in another version's text. That has no comments, so only spaces come before it.
-        Some(&byte) if is_shared => {
-            layout::find(body, 1..body.len(), byte).map_or(1, |head| head - first.lead().len())
-        }
-        _ => Source::range_in(body, first.text()).start,
-    };
+    // Children that lie in another version have no comments, so only spaces come before the first.
+    let start = body.substr_range(first.text()).map(|at| at.start).or_else(|| {
+        let byte = *first.text().as_bytes().get(first.lead().len())?;
+        Some(layout::find(body, 1..body.len(), byte)? - first.lead().len())
+    });
+    let start = start.unwrap_or(1);
     let length: usize = children.iter().map(|child| child.source.text().len()).sum();
     (&body[..start], &body[start + length..])
 }

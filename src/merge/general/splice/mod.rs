@@ -29,15 +29,13 @@ pub struct Spliced {
 pub fn splice(root: &Merged, files: Sides<&str>, remarks: &Remarks, side: Side) -> Spliced {
     let text = String::with_capacity(files.ours.len().max(files.theirs.len()) + 256);
     let out = Spliced { text, regions: vec![], conflicts: vec![] };
-    let mut splicer =
-        Splicer { out, files, side, remarks, written: Default::default(), path: vec![] };
+    let mut splicer = Splicer { out, side, remarks, written: Default::default(), path: vec![] };
     splicer.entry(root, &Frame::default(), Place { is_first: true, is_last: true });
     splicer.out
 }
 
 struct Splicer<'s> {
     out: Spliced,
-    files: Sides<&'s str>,
     side: Side,
     remarks: &'s Remarks<'s>,
     /// How often each comment line has been put above an entry.

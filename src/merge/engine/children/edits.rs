@@ -1,12 +1,13 @@
 //! Finds the list items that a side edited, among those it seems to delete and add.
 
-use super::Slot;
-use super::gaps::{Gap, gaps, transfer};
-use super::likeness::{ALIKE, Print};
-use crate::merge::engine::{Node, Side};
+use super::likeness::Print;
+use super::slot::{Gap, Slot, gaps, transfer};
+use crate::merge::engine::pairing::ALIKE;
+use crate::merge::engine::sides::Side;
+use crate::merge::engine::tree::Node;
 
 /// How far apart, in a run of changed items, the two versions of one are looked for.
-const REACH: usize = 16;
+const WINDOW: usize = 16;
 
 /// Pairs a removed and an added mapping when each is the other's one best likeness.
 pub fn pair_edited_items(slots: &mut [Slot]) {
@@ -31,7 +32,8 @@ pub fn pair_edited_items(slots: &mut [Slot]) {
 
 fn best_likeness(print: &Print, near: usize, candidates: &[Print]) -> Option<usize> {
     let (mut best, mut highest) = (None, 0.0);
-    let nearby = candidates.iter().enumerate().take(near + REACH).skip(near.saturating_sub(REACH));
+    let nearby =
+        candidates.iter().enumerate().take(near + WINDOW).skip(near.saturating_sub(WINDOW));
     for (index, candidate) in nearby {
         let likeness = print.likeness(candidate);
         if likeness >= highest {

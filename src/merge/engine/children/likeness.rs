@@ -2,14 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::FxBuildHasher;
 
-use crate::merge::engine::Node;
 use crate::merge::engine::identity::are_namesakes;
-
-/// The share of their scalars that two versions of one item have in common, at least.
-pub const ALIKE: f32 = 0.5;
+use crate::merge::engine::pairing::{ALIKE, Fingerprint};
+use crate::merge::engine::tree::Node;
 
 pub fn are_alike(a: &Node, b: &Node) -> bool {
     a == b || Print::of(a).likeness(&Print::of(b)) >= ALIKE
@@ -17,14 +14,13 @@ pub fn are_alike(a: &Node, b: &Node) -> bool {
 
 /// The share of their scalars that two items have in common, whatever their names.
 pub fn overlap(a: &Node, b: &Node) -> f32 {
-    Print::of(a).overlap(&Print::of(b))
+    Print::of(a).scalars.overlap(&Print::of(b).scalars)
 }
 
 /// The scalars of a collection, each hashed with the keys above it.
 pub struct Print<'t> {
     node: &'t Node<'t>,
-    /// Sorted.
-    scalars: Vec<u64>,
+    scalars: Fingerprint,
 }
 
 impl<'t> Print<'t> {
@@ -35,27 +31,20 @@ impl<'t> Print<'t> {
             for child in parent.children() {
                 let path = FxBuildHasher.hash_one((path, &child.key));
                 if child.children().is_empty() {
-                    scalars.push(FxBuildHasher.hash_one((path, child)));
+                    scalars.push((path, child));
                 } else {
                     pending.push((path, child));
                 }
             }
         }
-        scalars.sort_unstable();
-        Self { node, scalars }
-    }
-
-    fn overlap(&self, other: &Self) -> f32 {
-        let all = (self.scalars.len() + other.scalars.len()).max(1);
-        let paired = self.scalars.iter().merge_join_by(&other.scalars, |a, b| a.cmp(b));
-        2.0 * paired.filter(EitherOrBoth::is_both).count() as f32 / all as f32
+        Self { node, scalars: scalars.into_iter().collect() }
     }
 
     pub fn likeness(&self, other: &Self) -> f32 {
         match are_namesakes(self.node, other.node) {
-            Some(true) => self.overlap(other) + ALIKE,
+            Some(true) => self.scalars.overlap(&other.scalars) + ALIKE,
             Some(false) => 0.0,
-            None => self.overlap(other),
+            None => self.scalars.overlap(&other.scalars),
         }
     }
 }

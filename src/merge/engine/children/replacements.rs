@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Slot;
-use super::gaps::{Gap, gaps, transfer};
-use super::likeness::{ALIKE, overlap};
-use crate::merge::engine::{Side, Sides};
+use super::likeness::overlap;
+use super::slot::{Gap, Slot, gaps, transfer};
+use crate::merge::engine::pairing::ALIKE;
+use crate::merge::engine::sides::{Side, Sides};
 
 /// Makes one contested slot of each such item and its replacements.
 pub fn contest(slots: &mut [Slot]) {

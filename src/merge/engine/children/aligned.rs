@@ -6,8 +6,35 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::likeness::are_alike;
-use super::{Lists, Slot, is_option};
-use crate::merge::engine::{Chunk, Side, Sides, chunks};
+use super::slot::{Lists, Slot};
+use crate::merge::engine::diff3::{Chunk, chunks};
+use crate::merge::engine::repeats::repeated;
+use crate::merge::engine::sides::{Side, Sides};
+use crate::merge::engine::tree::{Node, Value};
+
+/// Whether items get their meaning from their place: numbers, repeats, a command line.
+pub fn is_positional(items: &[Node]) -> bool {
+    items.iter().any(|item| !(item.is_map() || is_word(item)))
+        || items.windows(2).any(|pair| takes_value(&pair[0]) && !is_option(&pair[1]))
+        || !repeated(items.iter()).is_empty()
+}
+
+/// A string, or a YAML alias, tagged value or `on`, which people use as one.
+fn is_word(item: &Node) -> bool {
+    match &item.value {
+        Value::Literal(text) => text.starts_with(|c: char| c.is_alphabetic() || "*!".contains(c)),
+        value => matches!(value, Value::String(_)),
+    }
+}
+
+fn is_option(item: &Node) -> bool {
+    item.as_str().is_some_and(|text| text.starts_with('-'))
+}
+
+/// Whether the next item of a command line may belong to this one.
+fn takes_value(item: &Node) -> bool {
+    is_option(item) && item.as_str().is_some_and(|text| !text.contains('='))
+}
 
 pub fn slots(lists: Lists) -> Vec<Slot> {
     let mut slots = Vec::with_capacity(lists.ours.len() + lists.theirs.len());
@@ -66,14 +93,9 @@ fn are_separate_arguments(lists: Lists, ranges: &Sides<Range<usize>>) -> bool {
 
 /// Pairs the first items of the ranges of `sides`, then the second, and so on.
 fn rows<'t>(lists: Lists<'t>, ranges: &Sides<Range<usize>>, sides: &[Side]) -> Vec<Slot<'t>> {
-    let mut rows: Vec<Slot> = Vec::new();
-    for &side in sides {
-        rows.resize_with(rows.len().max(ranges[side].len()), Slot::default);
-        for (row, place) in rows.iter_mut().zip(ranges[side].clone()) {
-            row.put(side, place, &lists[side][place]);
-        }
-    }
-    rows
+    let count = sides.iter().map(|&side| ranges[side].len()).max().unwrap_or(0);
+    let place = |side, nth| ranges[side].clone().nth(nth).filter(|_| sides.contains(&side));
+    (0..count).map(|nth| Slot::new(lists, Sides::NAMES.map(|side| place(side, nth)))).collect()
 }
 
 fn is_edited_in_place(row: &Slot) -> bool {
