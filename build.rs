@@ -1,12 +1,12 @@
-//! Derives the version of the Python facts from the code that extracts them, so that a cache
-//! written by any other extractor is never believed and nobody has a number to remember.
+//! Derives the version of the cache from the code that fills it, so that a cache
+//! written by any other code is never believed and nobody has a number to remember.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
 /// The manifest pins the parser.
-const SOURCES: [&str; 2] = ["src/derive/python", "Cargo.toml"];
+const SOURCES: [&str; 2] = ["src", "Cargo.toml"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -71,3 +71,12 @@ fn the_hook_refuses_a_broken_profile_and_a_repeated_id() {
         repo.sh("trueup profile recommend writer");
     }
 }
+
+#[test]
+fn fixtures_can_be_left_out() {
+    let repo = with_reviewer("");
+    repo.stage(&[("tests/copy.agent.yaml", "profile-id: reviewer"), ("tests/bad.agent.yaml", "[")]);
+    repo.fails(1, "trueup check");
+    repo.stage(&[(".trueup.yml", "profiles: {exclude: ['tests/**']}")]);
+    repo.sh("trueup check; trueup profile recommend reviewer");
+}

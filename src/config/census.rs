@@ -1,9 +1,10 @@
 //! The `census` section.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::RepoPath;
 use crate::glob::Globs;
@@ -11,12 +12,14 @@ use crate::glob::Globs;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Census {
-    /// The file that holds the census.
-    pub output: RepoPath,
+    /// The file that holds the census, or `none` to keep no file.
+    #[serde(deserialize_with = "path_or_none")]
+    #[schemars(with = "RepoPath")]
+    pub output: Option<RepoPath>,
     /// The folder that holds the tests.
     pub tests: RepoPath,
-    /// The test files that `trueup select --tests` may print.
-    pub runnable: Globs,
+    /// The test files that `trueup select --tests` may print; by default, those that pytest collects.
+    pub runnable: Option<Globs>,
     /// The paths whose consumers are recorded.
     pub watch: Globs,
     /// The folders that imports start from; `.` for a flat layout.
@@ -25,6 +28,10 @@ pub struct Census {
     pub registry: RepoPath,
     /// The workflow or file with the `dorny/paths-filter` filters, used when it is tracked.
     pub router: RepoPath,
+    /// The faults that the routing gate allows for now; `trueup census baseline` writes it.
+    pub baseline: RepoPath,
+    /// The provenances that the routing gate judges.
+    pub gated: Vec<Provenance>,
     /// The file that `trueup census capture` writes, used when it is tracked.
     pub runtime: RepoPath,
     /// The command that `trueup census capture` runs, with no shell.
@@ -36,17 +43,47 @@ pub struct Census {
 impl Default for Census {
     fn default() -> Self {
         Self {
-            output: RepoPath::built_in(".github/ci-consumer-census.json"),
+            output: Some(RepoPath::built_in(".github/ci-consumer-census.json")),
             tests: RepoPath::built_in("tests"),
-            runnable: Globs::built_in(&["**/test*.py", "**/*_test.py"]),
+            runnable: None,
             watch: Globs::built_in(&["src/**", "packs/**"]),
             import_roots: vec![RepoPath::built_in("src")],
             registry: RepoPath::built_in(".github/ci-module-registry.yml"),
             router: RepoPath::built_in(".github/workflows/ci-router.yml"),
+            baseline: RepoPath::built_in(".github/ci-routing-baseline.yaml"),
+            gated: Provenance::ALL.into(),
             runtime: RepoPath::built_in(".github/ci-consumer-runtime.json"),
             capture: None,
             ignore: Globs::default(),
         }
+    }
+}
+
+fn path_or_none<'de, D: Deserializer<'de>>(input: D) -> Result<Option<RepoPath>, D::Error> {
+    Ok(Some(RepoPath::deserialize(input)?).filter(|path| path.as_str() != "none"))
+}
+
+/// How it is known that a test consumes a path.
+// In the order of the names, which is that of the census's entries.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provenance {
+    Runtime,
+    StaticImport,
+    StaticLiteral,
+    StaticRead,
+}
+
+impl Provenance {
+    const ALL: [Self; 4] =
+        [Self::Runtime, Self::StaticImport, Self::StaticLiteral, Self::StaticRead];
+}
+
+impl fmt::Display for Provenance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
     }
 }
 

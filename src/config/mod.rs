@@ -61,13 +61,19 @@ impl Config {
     /// The files that are written whole.
     pub fn outputs(&self) -> impl Iterator<Item = &RepoPath> {
         let inventory = self.inventory.iter().map(|section| &section.output);
-        let census = self.census.iter().map(|section| &section.output);
+        let census = self.census.iter().flat_map(|section| &section.output);
         inventory.chain(census).chain(self.generators.iter().map(|generator| &generator.output))
     }
 
-    /// Whether trueup may rewrite this path: an output, or a part of the allowlist.
+    /// Whether trueup may rewrite this path: an output, or an allowlist.
     pub fn is_derived(&self, path: &[u8]) -> bool {
-        self.outputs().any(|output| output.as_bytes() == path)
+        self.outputs().any(|output| output.as_bytes() == path) || self.is_allowlist(path)
+    }
+
+    /// Whether people edit this file and the hooks shrink it: the routing gate's baseline, or a
+    /// part of the isolation gate's allowlist.
+    pub fn is_allowlist(&self, path: &[u8]) -> bool {
+        self.census.as_ref().is_some_and(|section| section.baseline.as_bytes() == path)
             || self.isolation.as_ref().is_some_and(|section| section.allowlist.holds(path))
     }
 }

@@ -10,10 +10,12 @@ use crate::glob::Globs;
 pub struct Profiles {
     /// The profile files.
     pub include: Globs,
+    /// Files to leave out, such as the fixtures of tests.
+    pub exclude: Globs,
 }
 
 impl Default for Profiles {
     fn default() -> Self {
-        Self { include: Globs::built_in(&["**/*.agent.yaml"]) }
+        Self { include: Globs::built_in(&["**/*.agent.yaml"]), exclude: Globs::default() }
     }
 }

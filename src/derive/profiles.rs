@@ -36,7 +36,8 @@ pub(super) fn derive(project: &Project, settings: &Profiles) -> Result<Findings>
 impl<'a> Catalog<'a> {
     pub fn of(project: &'a Project, settings: &'a Profiles) -> Result<Self> {
         let (mut catalog, mut reader) = (Self::default(), project.repo.reader());
-        for file in project.snapshot.matching(&settings.include).filter(|file| file.is_file()) {
+        let files = project.snapshot.matching(&settings.include);
+        for file in files.filter(|file| file.is_file() && !settings.exclude.is_match(file.path)) {
             let bytes = reader.blob(file.id)?;
             match yaml::parse(file.path, bytes) {
                 Ok(data) => catalog.add(file.path, bytes, data),
@@ -64,8 +65,7 @@ impl<'a> Catalog<'a> {
         // A `<<` that holds no mapping stays an ordinary key.
         let _ = data.apply_merge();
         let Some(id) = name(&data[ID]) else {
-            let remedy =
-                "name the profile with a string, or leave the file out of `profiles.include`";
+            let remedy = "name the profile with a string, or add the file to `profiles.exclude`";
             let message = "`profile-id` is missing, or is not a non-empty string";
             return self.unreadable.push(fault(ID, message, remedy));
         };

@@ -64,7 +64,7 @@ impl Step {
     pub fn output(self, config: &Config) -> Option<&RepoPath> {
         match self {
             Self::Inventory => config.inventory.as_ref().map(|section| &section.output),
-            Self::Census => config.census.as_ref().map(|section| &section.output),
+            Self::Census => config.census.as_ref()?.output.as_ref(),
             Self::Generator(at) => Some(&config.generators[at].output),
             Self::Isolation | Self::Profiles => None,
         }

@@ -83,9 +83,11 @@ fn derived_files(project: &Project) -> Vec<(String, Line)> {
         driver: Driver::named(driver).expect("the table has every derived driver"),
     };
     let inventory = config.inventory.iter().map(|it| (it.output.as_str(), "inventory"));
-    let census = config.census.iter().map(|it| (it.output.as_str(), "census"));
+    let census = config.census.iter().flat_map(|it| &it.output).map(|it| (it.as_str(), "census"));
+    let routed = config.census.iter().filter(|it| project.snapshot.get(&it.router).is_some());
+    let baseline = routed.map(|it| (it.baseline.as_str(), "allowlist"));
     let generated = config.generators.iter().map(|it| (it.output.as_str(), "generated"));
-    let outputs = inventory.chain(census).chain(generated);
+    let outputs = inventory.chain(census).chain(baseline).chain(generated);
     let mut files: Vec<_> =
         outputs.map(|(path, driver)| (path.into(), line(path, "", driver))).collect();
     if let Some(isolation) = &config.isolation {

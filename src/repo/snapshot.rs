@@ -73,11 +73,23 @@ impl Snapshot {
         &self,
         folder: impl AsRef<[u8]>,
     ) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
-        let range = match folder.as_ref() {
+        self.slots[self.numbers_under(folder.as_ref())].iter().map(|slot| self.entry(slot))
+    }
+
+    /// A path's place among the [`Self::entries`].
+    pub fn number_of(&self, path: &[u8]) -> Option<usize> {
+        self.position(path).ok()
+    }
+
+    pub fn numbers_under(&self, folder: &[u8]) -> Range<usize> {
+        match folder {
             b"" => 0..self.slots.len(),
             folder => self.starting_with(&[folder, b"/"].concat()),
-        };
-        self.slots[range].iter().map(|slot| self.entry(slot))
+        }
+    }
+
+    pub fn numbered(&self, number: usize) -> Entry<'_> {
+        self.entry(&self.slots[number])
     }
 
     /// Looks only where a pattern's literal start allows a match.

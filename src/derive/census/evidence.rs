@@ -1,30 +1,11 @@
 //! What one test file is seen to consume.
 
-use std::fmt;
-
-use serde::Serialize;
-
 use super::resolve::{Importable, Target, as_path, follow, locate};
 use crate::config::RepoPath;
+pub use crate::config::census::Provenance;
 use crate::derive::python::references::{Place, References, Usage, fixed_folder};
 use crate::glob::Globs;
 use crate::repo::Snapshot;
-
-/// In the order of the names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Provenance {
-    Runtime,
-    StaticImport,
-    StaticLiteral,
-    StaticRead,
-}
-
-impl fmt::Display for Provenance {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(out)
-    }
-}
 
 pub struct Evidence<'s> {
     snapshot: &'s Snapshot,

@@ -91,7 +91,10 @@ impl<'p> Layout<'p> {
     }
 
     pub fn is_runnable(&self, path: &[u8]) -> bool {
-        self.is_test_file(path) && self.settings.runnable.is_match(path)
+        let name = crate::text::file_name(path);
+        let by_default = || name.starts_with(b"test") || name.ends_with(b"_test.py");
+        self.is_test_file(path)
+            && self.settings.runnable.as_ref().map_or_else(by_default, |it| it.is_match(path))
     }
 
     /// In byte order.

@@ -34,7 +34,10 @@ pub(super) fn derive(
 ) -> Result<Findings> {
     let layout = Layout::load(project, settings)?;
     let table = Table::take(&layout, &project.snapshot, cache)?;
-    let mut findings = Findings::file(&settings.output, render::census(&table)?);
+    let mut findings = match &settings.output {
+        Some(output) => Findings::file(output, render::census(&table)?),
+        None => Findings::default(),
+    };
     if gates == Gates::Run {
         findings.faults = gate::faults(&table);
     }

@@ -139,7 +139,7 @@ fn census(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
         feature: Feature::Census,
         comment: "Which sources each folder of tests consumes; `trueup select` picks tests by it.",
         settings: vec![
-            one("output", &standard.output),
+            one("output", standard.output.as_ref()?),
             one("tests", tests),
             many("watch", watch),
             many("import_roots", roots),
