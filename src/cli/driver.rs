@@ -79,8 +79,8 @@ fn run(driver: Driver, hooks_are_live: fn() -> bool) -> ExitCode {
 fn merge_files(driver: Driver, arguments: &Arguments, context: &Context) -> Result<Option<String>> {
     let [base, ours, theirs] = arguments.files_in_one_folder()?;
     let ignores_base = context.meta_two_way && driver.name == "meta";
-    let base = if ignores_base { &[] } else { read(&base)? };
-    match driver.merge(base, read(&ours)?, read(&theirs)?, context) {
+    let base = if ignores_base { Vec::new() } else { read(&base)? };
+    match driver.merge(&base, &read(&ours)?, &read(&theirs)?, context) {
         Ok(outcome) => atomic::write_unflushed(&ours, &outcome.merged).map(|_| outcome.notice),
         Err(conflict) => match atomic::write_unflushed(&ours, &conflict.marked) {
             Ok(_) => Err(anyhow!(conflict.reason)),
@@ -89,9 +89,9 @@ fn merge_files(driver: Driver, arguments: &Arguments, context: &Context) -> Resu
     }
 }
 
-fn read(path: &Path) -> Result<&'static [u8]> {
-    match atomic::map_for_good(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(&[]),
+fn read(path: &Path) -> Result<Vec<u8>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         read => read.with_context(|| format!("cannot read {} as a file", path.display())),
     }
 }

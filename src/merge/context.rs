@@ -3,12 +3,15 @@
 use std::cell::LazyCell;
 use std::io;
 use std::num::NonZeroU8;
+use std::ops::RangeInclusive;
 
 use anyhow::anyhow;
 use bstr::BString;
 use serde::de::DeserializeOwned;
 
 use crate::{config, yaml};
+
+const DEFAULT_MARKER_SIZE: NonZeroU8 = NonZeroU8::new(7).unwrap();
 
 /// How conflicts are shown: git's `merge.conflictStyle`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,7 +85,7 @@ impl<'a> Context<'a> {
     pub fn new(path: impl AsRef<[u8]>) -> Self {
         Self {
             path: path.as_ref().into(),
-            marker_size: const { NonZeroU8::new(7).unwrap() },
+            marker_size: DEFAULT_MARKER_SIZE,
             labels: Labels::default(),
             meta_two_way: false,
             conflict_style: lazy(ConflictStyle::default),
@@ -109,6 +112,11 @@ impl<'a> Context<'a> {
 
     pub(crate) fn conflict_style(&self) -> ConflictStyle {
         *self.conflict_style
+    }
+
+    /// The sizes of markers that an earlier merge may have left in this file.
+    pub(crate) fn earlier_marker_sizes(&self) -> RangeInclusive<usize> {
+        self.marker_size.min(DEFAULT_MARKER_SIZE).get().into()..=usize::MAX
     }
 
     pub(crate) fn hooks_are_live(&self) -> bool {

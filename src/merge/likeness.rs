@@ -1,13 +1,13 @@
 //! For reports on merges: what kind a file is, and whether two say the same in any layout.
 
 use super::formats::Format;
-use super::lockfiles::Lockfile;
+use super::kinds::FileKind;
 use super::{Driver, Family, changelog};
 use crate::text::without_bom;
 
 /// A lock file's name, or else the driver's.
 pub fn file_kind(driver: Driver, path: &[u8]) -> &'static str {
-    Lockfile::at(path).map_or(driver.name, |lockfile| lockfile.name)
+    FileKind::at(path).next().map_or(driver.name, |kind| kind.name)
 }
 
 /// Compares the data of two files of the kind that `driver` merges at `path`.

@@ -12,10 +12,20 @@
 //! # Ok::<(), trueup::merge::MergeError>(())
 //! ```
 
+// Around every merge.
+pub(crate) mod by_line;
 mod context;
-pub(crate) mod lines;
+mod habits;
+mod hunks;
 pub(crate) mod markers;
 mod outcome;
+mod parallel;
+mod pipeline;
+mod stop;
+
+// Which merge a file gets.
+pub(crate) mod kinds;
+mod policy;
 mod table;
 
 mod changelog;
@@ -25,8 +35,10 @@ mod formats;
 mod general;
 mod likeness;
 mod lockfiles;
+pub(crate) mod version;
 
 pub use context::{ConflictStyle, Context, Labels};
+pub(crate) use engine::{Side, Sides};
 pub(crate) use likeness::{file_kind, same_data};
-pub use outcome::{MergeError, Outcome};
-pub use table::{Body, DRIVERS, Driver, Family};
+pub use outcome::{Cause, Conflict, MergeError, Outcome};
+pub use table::{DRIVERS, Driver, Family};

@@ -1,16 +1,11 @@
 //! The one list of drivers. Binaries, installation, `solve`, `replay` and the tests all read it.
 
-use std::panic::{self, AssertUnwindSafe};
-
-use gix::glob::wildmatch;
-
-use super::{Context, MergeError, Outcome, changelog, drivers, general, markers};
-use crate::text::file_name;
-
-/// A merge of base, ours and theirs. An empty base means that both sides added the file.
-///
-/// A body never exits the process, prints, or touches a file.
-pub type Body = fn(&[u8], &[u8], &[u8], &Context) -> Result<Outcome, MergeError>;
+use super::context::Context;
+use super::engine::Sides;
+use super::formats::Format;
+use super::outcome::{MergeError, Outcome};
+use super::pipeline::{self, Body};
+use super::{changelog, drivers, general, kinds};
 
 /// A way to merge one kind of file.
 #[derive(Clone, Copy, Debug)]
@@ -122,28 +117,28 @@ pub const DRIVERS: &[Driver] = &[
         summary: "Merges JSON by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.json", "*.jsonc", "composer.lock"],
-        body: general::json,
+        body: |files, context| general::merge(Format::Json, files, context),
     },
     Driver {
         name: "jsonl",
         summary: "Merges JSON Lines by record",
         family: Family::General,
         patterns: &["*.jsonl", "*.ndjson"],
-        body: general::jsonl,
+        body: |files, context| general::merge(Format::JsonLines, files, context),
     },
     Driver {
         name: "yaml",
         summary: "Merges YAML by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.yaml", "*.yml"],
-        body: general::yaml,
+        body: |files, context| general::merge(Format::Yaml, files, context),
     },
     Driver {
         name: "toml",
         summary: "Merges TOML by key and item, keeping comments and layout",
         family: Family::General,
         patterns: &["*.toml", "Cargo.lock", "uv.lock", "poetry.lock"],
-        body: general::toml,
+        body: |files, context| general::merge(Format::Toml, files, context),
     },
     Driver {
         name: "changelog",
@@ -186,11 +181,7 @@ impl Driver {
 
     /// The first of its patterns that matches `path`.
     pub fn pattern_for(&self, path: impl AsRef<[u8]>) -> Option<&'static str> {
-        let path = path.as_ref();
-        self.patterns.iter().copied().find(|&pattern| {
-            let subject = if pattern.contains('/') { path } else { file_name(path) };
-            wildmatch(pattern.into(), subject.into(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
-        })
+        self.patterns.iter().copied().find(|pattern| kinds::matches(pattern, path.as_ref()))
     }
 
     /// Its name in `.gitattributes` and in git's configuration.
@@ -211,13 +202,7 @@ impl Driver {
         theirs: &[u8],
         context: &Context,
     ) -> Result<Outcome, MergeError> {
-        let body = AssertUnwindSafe(|| (self.body)(base, ours, theirs, context));
-        panic::catch_unwind(body).unwrap_or_else(|_| {
-            Err(MergeError {
-                reason: format!("{} has a bug; merge by hand, and please report it", self.binary()),
-                marked: markers::whole_file(base, ours, theirs, context),
-            })
-        })
+        pipeline::run(self.body, Sides::new(base, ours, theirs), context)
     }
 }
 
@@ -236,7 +221,7 @@ mod tests {
 
     #[test]
     fn a_panic_leaves_both_sides_marked() {
-        let driver = Driver { body: |_, _, _, _| panic!("on purpose"), ..DRIVERS[0] };
+        let driver = Driver { body: |_, _| panic!("on purpose"), ..DRIVERS[0] };
         let error = driver.merge(b"o\n", b"a\n", b"b\n", &Context::default()).unwrap_err();
         assert_eq!(error.marked, b"<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n");
     }

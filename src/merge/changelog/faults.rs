@@ -10,9 +10,10 @@ use super::outline::{Kind, Outline, ROOT};
 use super::reasons::quote;
 use super::versions::Versions;
 use crate::merge::engine::Sides;
+use crate::merge::outcome::Conflict;
 
 /// The releases, subsections, entries and links that occur more often than the sides account for.
-pub fn new_repeats(merged: &Outline, outlines: Sides<&Outline>) -> Vec<String> {
+pub fn new_repeats(merged: &Outline, outlines: Sides<&Outline>) -> Vec<Conflict> {
     let found = repeats(merged).collect_vec();
     if found.is_empty() {
         return Vec::new();
@@ -29,7 +30,7 @@ pub fn new_repeats(merged: &Outline, outlines: Sides<&Outline>) -> Vec<String> {
         *count > ours.max(theirs).max((ours + theirs).saturating_sub(base))
     };
     let describe =
-        |at| format!("{}: {} would be repeated", merged.location(at), quote(merged[at].text));
+        |at| Conflict::new(merged.location(at), quote(merged[at].text) + " would be repeated");
     found.into_iter().filter(is_new).map(describe).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Decides each block: whether it stays, and with which text. The engine orders the siblings.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -9,8 +10,9 @@ use super::moves::Moves;
 use super::outline::Kind;
 use super::reasons;
 use super::versions::{BRANCHES, Id, Versions};
+use crate::merge::by_line;
 use crate::merge::engine::{self, Node, Rules, Side, Sides};
-use crate::merge::lines;
+use crate::merge::outcome::Conflict;
 
 /// A block of the result.
 pub struct Placed<'v> {
@@ -25,8 +27,11 @@ pub enum Text<'v> {
 }
 
 /// The root of the result, and the reason for each conflict in it.
-pub fn merge<'v>(versions: &'v Versions<'v>) -> (Placed<'v>, Vec<String>) {
-    let (moves, unsettled) = (Moves::new(versions), versions.unsettled());
+pub fn merge<'v>(
+    versions: &'v Versions<'v>,
+    marker_sizes: RangeInclusive<usize>,
+) -> (Placed<'v>, Vec<Conflict>) {
+    let (moves, unsettled) = (Moves::new(versions), versions.unsettled(marker_sizes));
     let mut merger = Merger { versions, moves, unsettled, conflicts: Vec::new() };
     (merger.keep(Id::ROOT, Sides::new(true, true, true)), merger.conflicts)
 }
@@ -39,7 +44,7 @@ struct Merger<'v> {
     moves: Moves<'v>,
     /// Blocks of the base that cannot show which side changed them.
     unsettled: FxHashSet<Id>,
-    conflicts: Vec<String>,
+    conflicts: Vec<Conflict>,
 }
 
 impl<'v> Merger<'v> {
@@ -138,8 +143,9 @@ fn in_merged_order(lists: &Sides<Vec<Id>>) -> Vec<(Id, Presence)> {
 fn merge_text(kind: Kind, texts: Sides<Option<&str>>) -> Option<Cow<'_, str>> {
     let by_line = || {
         let bytes = texts.try_map(|text| text.map(str::as_bytes).ok_or(())).ok();
-        let Sides { base, ours, theirs } = bytes.filter(|_| kind == Kind::Prose)?;
-        String::from_utf8(lines::clean(base, ours, theirs)?).ok().map(Cow::Owned)
+        String::from_utf8(by_line::clean(bytes.filter(|_| kind == Kind::Prose)?)?)
+            .ok()
+            .map(Cow::Owned)
     };
     let trimmed = || texts.map(|text| Some(text?.lines().map(str::trim_end).collect_vec()));
     let taken = |side: Option<Side>| texts[side?].map(Cow::Borrowed);

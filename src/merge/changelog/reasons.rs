@@ -4,21 +4,25 @@ use itertools::Itertools;
 
 use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
+use crate::merge::outcome::Conflict;
 use crate::text::shortened;
 
 const LONGEST_QUOTATION: usize = 100;
 
-pub fn about(versions: &Versions, id: Id, message: &str) -> String {
-    format!("{}: {}: {message}", versions.location(id), quote(versions.original(id).text))
+pub fn about(versions: &Versions, id: Id, message: &str) -> Conflict {
+    Conflict::new(
+        versions.location(id),
+        format!("{}: {message}", quote(versions.original(id).text)),
+    )
 }
 
-pub fn different_texts(versions: &Versions, id: Id, texts: Sides<Option<&str>>) -> String {
+pub fn different_texts(versions: &Versions, id: Id, texts: Sides<Option<&str>>) -> Conflict {
     let Sides { base, ours, theirs } = texts.map(|text| text.map_or("(absent)".into(), quote));
-    format!("{}: ours {ours}, theirs {theirs}, base {base}", versions.location(id))
+    Conflict::new(versions.location(id), format!("ours {ours}, theirs {theirs}, base {base}"))
 }
 
 /// For a block that only `keeper` still has.
-pub fn deleted(versions: &Versions, id: Id, keeper: Side) -> String {
+pub fn deleted(versions: &Versions, id: Id, keeper: Side) -> Conflict {
     let is_edited =
         versions.block(keeper, id).is_some_and(|block| block.text != versions.original(id).text);
     let what = if is_edited { "it" } else { "what is below it" };

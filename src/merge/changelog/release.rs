@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use crate::merge::version;
+
 /// Words that introduce a version without naming a package.
 const FILLER: &[&str] = &["v", "ver", "version", "release", "changes"];
 /// Beside a version, these say that it is still to come. `xx` is part of a date left open.
@@ -93,7 +95,7 @@ impl Release {
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         match (&self.version, &other.version) {
             (Some(one), Some(another)) if self.name == other.name => {
-                Some(precedence(one).cmp(&precedence(another)))
+                Some(version::compare(one, another))
             }
             (Some(_), Some(_)) | (None, None) => None,
             (one, another) => Some(one.is_none().cmp(&another.is_none())),
@@ -141,27 +143,6 @@ fn find_version(title: &str) -> Option<(&str, &str)> {
                 is_number(number) && words(before).exactly_one().is_ok_and(|w| FILLER.contains(&w))
             })
         })
-}
-
-/// Orders the versions of SemVer, PEP 440 and calendars alike, which no one of their parsers does:
-/// the leading numbers, then pre-release before final before post-release, then the rest.
-fn precedence(version: &str) -> impl Ord {
-    let runs = version.as_bytes().chunk_by(|a, b| {
-        a.is_ascii_digit() && b.is_ascii_digit()
-            || a.is_ascii_alphabetic() && b.is_ascii_alphabetic()
-    });
-    let mut parts = runs
-        .filter(|run| !matches!(run, [b'.' | b'-']))
-        .map(|run| str::from_utf8(run).ok().and_then(|run| run.parse().ok()).ok_or(run));
-    let mut numbers: Vec<u64> = parts.take_while_ref(Result::is_ok).flatten().collect();
-    while numbers.pop_if(|last| *last == 0).is_some() {}
-    let rest: Vec<_> = parts.collect();
-    let stage = match rest.first() {
-        None => Ordering::Equal,
-        Some(Err(b"+" | b"p" | b"pl" | b"post" | b"patch")) => Ordering::Greater,
-        Some(_) => Ordering::Less,
-    };
-    (numbers, stage, rest)
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! The three outlines together, with one id for all the versions of a block.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Block, Kind, Outline};
 use super::pairing::pair;
 use crate::merge::engine::{Side, Sides};
+use crate::merge::markers::{MarkerReader, Role};
 
 pub const BRANCHES: [Side; 2] = [Side::Ours, Side::Theirs];
 
@@ -158,19 +160,15 @@ impl<'o> Versions<'o> {
     }
 
     /// The blocks between conflict markers in the base, which git makes up for a criss-cross merge.
-    pub fn unsettled(&self) -> FxHashSet<Id> {
-        let mut is_open = false;
+    pub fn unsettled(&self, marker_sizes: RangeInclusive<usize>) -> FxHashSet<Id> {
+        let mut reader = MarkerReader::new(marker_sizes);
         let is_unsettled = |&id: &Id| {
             let text = self.original(id).text;
             // Markers that a side has too are an example in the text.
             let is_kept = |side| self.block(side, id).is_some_and(|block| block.text == text);
-            let has = |marker| {
-                text.lines().any(|line| line.starts_with(marker))
-                    && !BRANCHES.into_iter().any(is_kept)
-            };
-            let is_inside = is_open || has("<<<<<<<");
-            is_open = is_inside && !has(">>>>>>>");
-            is_inside
+            let lines = if BRANCHES.into_iter().any(is_kept) { "" } else { text }.lines();
+            let markers = lines.filter(|line| reader.read(line.as_bytes()) != Role::Text).count();
+            markers > 0 || reader.is_in_conflict()
         };
         self.ids.base.iter().copied().filter(is_unsettled).collect()
     }

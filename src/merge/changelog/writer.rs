@@ -8,13 +8,13 @@ use super::merger::{Placed, Text};
 use super::outline::{Kind, Outline, ROOT};
 use super::versions::{Id, Versions};
 use crate::merge::engine::Sides;
-use crate::merge::{Context, markers};
+use crate::merge::habits::Habits;
+use crate::merge::hunks::Hunks;
 
-pub fn write(root: &Placed, versions: &Versions, newline: &str, context: &Context) -> Vec<u8> {
+pub fn write(root: &Placed, versions: &Versions, habits: Habits) -> Hunks {
     let mut writer = Writer {
-        spacing: Spacing::new(versions, newline),
-        context,
-        out: Vec::new(),
+        spacing: Spacing::new(versions, habits.newline),
+        out: Hunks::new(habits),
         last: Sides::NAMES.map(|_| Id::ROOT),
         contested: None,
     };
@@ -24,17 +24,16 @@ pub fn write(root: &Placed, versions: &Versions, newline: &str, context: &Contex
     writer.out
 }
 
-struct Writer<'w, 'c> {
+struct Writer<'w> {
     spacing: Spacing<'w>,
-    context: &'w Context<'c>,
-    out: Vec<u8>,
+    out: Hunks,
     /// The block written last, for someone who takes this side of every conflict.
     last: Sides<Id>,
     /// The conflict that is being gathered.
     contested: Option<Sides<String>>,
 }
 
-impl Writer<'_, '_> {
+impl Writer<'_> {
     fn block(&mut self, block: &Placed) {
         match &block.text {
             Text::Agreed(text) => {
@@ -66,16 +65,10 @@ impl Writer<'_, '_> {
                 Sides::NAMES.into_iter().for_each(|side| contested[side].push_str(gaps[side]));
                 gap = "";
             }
-            let Sides { base, ours, theirs } = contested.as_ref().map(String::as_bytes);
-            markers::write_conflict(
-                &mut self.out,
-                [base, ours, theirs],
-                self.spacing.newline,
-                self.context,
-            );
+            self.out.push_contested(contested.as_ref().map(String::as_bytes));
         }
-        self.out.extend_from_slice(gap.as_bytes());
-        self.out.extend_from_slice(text.as_bytes());
+        self.out.push_agreed(gap.as_bytes());
+        self.out.push_agreed(text.as_bytes());
     }
 }
 

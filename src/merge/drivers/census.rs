@@ -6,20 +6,15 @@ use itertools::Itertools;
 use super::derived::DerivedFile;
 use super::record::{Layout, add_records, records_of, set, take, text_of};
 use crate::merge::engine::{Contest, KEY_SEPARATOR, Node, Rule, Rules, Side, Sides};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 
 const MODULES: &str = "modules";
 const CONSUMES: &str = "consumes";
 
 const LAYOUT: Layout = Layout { ascii: false, ..Layout::INDENTED };
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    DerivedFile { into_entries, rules, write }.merge(Sides::new(base, ours, theirs), context)
+pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
+    DerivedFile { into_entries, rules, write }.merge(files, context)
 }
 
 /// The id of an entry has two steps: its module, and what the module consumes.

@@ -3,32 +3,25 @@
 use anyhow::{Context as _, Result, bail};
 use itertools::Itertools;
 
-use super::merge_texts;
 use super::record::{Draft, Layout, Stamp, only_holder, read, text_of};
 use crate::merge::engine::{Merged, Node, Rule, Rules, Side, Sides, Value};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
 /// The way forward. Other lanes, such as `blocked`, have no place in it.
 const LANES: [&str; 7] =
     ["planned", "claimed", "in_progress", "for_review", "in_review", "approved", "done"];
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let logs = read_logs(texts)?;
-        let rules = Rules::new()
-            .at("", Rule::FirstAppearance)
-            .at("/**", Rule::Atomic)
-            .at("/**", Rule::KeepEdited);
-        let mut draft = Draft::new(&logs, &rules);
-        draft.overrule(|_, event| only_holder(event));
-        object_to_forks(&mut draft);
-        Ok(draft.write(context, |log| Layout::ONE_LINE.write(in_time_order(log.children()))))
-    })
+pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
+    let texts = pipeline::decode(files)?;
+    let logs = read_logs(texts)?;
+    let rules = Rules::new()
+        .at("", Rule::FirstAppearance)
+        .at("/**", Rule::Atomic)
+        .at("/**", Rule::KeepEdited);
+    let mut draft = Draft::new(&logs, &rules);
+    draft.overrule(|_, event| only_holder(event));
+    object_to_forks(&mut draft);
+    draft.write(|log| Layout::ONE_LINE.write(in_time_order(log.children())))
 }
 
 fn read_logs(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {

@@ -4,28 +4,23 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use crate::config::{self, generators::Generator};
-use crate::merge::{Context, MergeError, Outcome, lines};
+use crate::merge::{by_line, context::Context, engine::Sides, outcome::Outcome, stop::Stop};
 
 #[derive(Default, Deserialize)]
 struct Declared {
     generators: Option<Vec<Generator>>,
 }
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    if let Some(merged) = lines::clean(base, ours, theirs) {
+pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
+    if let Some(merged) = by_line::clean(files) {
         return Ok(Outcome::new(merged));
     }
     match ensure_regeneration(context) {
-        Ok(()) => Ok(Outcome::new(ours)
+        Ok(()) => Ok(Outcome::new(files.ours)
             .with_notices(["both sides changed it; ours is kept until the hooks regenerate it"])),
         Err(cause) => {
             let reason = format!("the changes of the two sides collide, and {cause:#}");
-            Err(lines::refuse(reason, base, ours, theirs, context))
+            Err(Stop::conflict(reason))
         }
     }
 }

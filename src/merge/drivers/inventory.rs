@@ -5,17 +5,12 @@ use anyhow::{Result, ensure};
 use super::derived::DerivedFile;
 use super::record::{Layout, is_digits, set};
 use crate::merge::engine::{Node, Rule, Rules, Sides, Value};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 
 const COUNT: &str = "test_file_count";
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    DerivedFile { into_entries, rules, write }.merge(Sides::new(base, ours, theirs), context)
+pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
+    DerivedFile { into_entries, rules, write }.merge(files, context)
 }
 
 fn into_entries(document: Node) -> Result<Node> {

@@ -3,33 +3,26 @@
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
-use super::merge_texts;
 use super::record::{
     Draft, Layout, ONE, Rank, add_records, by_rank, fill, is_digits, is_record_of, read,
     record_rules, records_of, set, take, text_of,
 };
 use crate::merge::engine::{Merged, Node, Resolution, Sides};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
 const ROWS: &str = "rows";
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let mut entries = read::each(read::documents(texts)?, into_entries)?;
-        forget_replaced_rows(&mut entries);
-        let mut draft = Draft::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
-        draft.object(blended_opaque_row);
-        Ok(draft.write(context, |mut merged| {
-            let rows = records_of(&mut merged, ROWS);
-            set(&mut merged, ROWS, Node::map(rows));
-            fill(&mut merged, "schema_version", ONE);
-            Layout::INDENTED.write([&merged])
-        }))
+pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
+    let texts = pipeline::decode(files)?;
+    let mut entries = read::each(read::documents(texts)?, into_entries)?;
+    forget_replaced_rows(&mut entries);
+    let mut draft = Draft::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
+    draft.object(blended_opaque_row);
+    draft.write(|mut merged| {
+        let rows = records_of(&mut merged, ROWS);
+        set(&mut merged, ROWS, Node::map(rows));
+        fill(&mut merged, "schema_version", ONE);
+        Layout::INDENTED.write([&merged])
     })
 }
 

@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::merge_texts;
 use super::record::{Draft, Layout, is_digits, only_holder, read, set, take, united};
 use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides, Value, Versions};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
 const NUMBER: &str = "mission_number";
 const HISTORY: &str = "acceptance_history";
@@ -29,38 +28,32 @@ enum Mode {
     TwoWay,
 }
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    let base = if context.meta_two_way { b"" } else { base };
-    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let mut documents = read::documents(texts)?;
-        let mode = match documents.base.children() {
-            _ if context.meta_two_way => Mode::TwoWay,
-            [] => Mode::NoBase,
-            _ => Mode::ThreeWay,
-        };
-        let Sides { base, ours, theirs } = &mut documents;
-        let history = mode.merge_history(read::each(Sides::new(base, ours, theirs), take_history)?);
-        let is_flattening = is_flattening(&documents);
+pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
+    let base = if context.meta_two_way { b"" } else { files.base };
+    let texts = pipeline::decode(Sides { base, ..files })?;
+    let mut documents = read::documents(texts)?;
+    let mode = match documents.base.children() {
+        _ if context.meta_two_way => Mode::TwoWay,
+        [] => Mode::NoBase,
+        _ => Mode::ThreeWay,
+    };
+    let Sides { base, ours, theirs } = &mut documents;
+    let history = mode.merge_history(read::each(Sides::new(base, ours, theirs), take_history)?);
+    let is_flattening = is_flattening(&documents);
 
-        let mut draft = Draft::new(&documents, &mode.rules());
-        draft.overrule(|key, values| {
-            // Without a base the result starts from theirs, whose spelling of an equal value stays.
-            let starts_from_theirs = mode != Mode::ThreeWay
-                && mode.owner(key, values) == Side::Theirs
-                && (mode == Mode::TwoWay
-                    || values.ours == values.theirs
-                    || (is_flattening && FLATTEN_KEYS.contains(&key)));
-            holder_of_number(key, values).or(starts_from_theirs.then_some(Side::Theirs))
-        });
-        Ok(draft.write(context, |mut merged| {
-            history.iter().for_each(|history| set(&mut merged, HISTORY, history.clone()));
-            LAYOUT.write([&merged])
-        }))
+    let mut draft = Draft::new(&documents, &mode.rules());
+    draft.overrule(|key, values| {
+        // Without a base the result starts from theirs, whose spelling of an equal value stays.
+        let starts_from_theirs = mode != Mode::ThreeWay
+            && mode.owner(key, values) == Side::Theirs
+            && (mode == Mode::TwoWay
+                || values.ours == values.theirs
+                || (is_flattening && FLATTEN_KEYS.contains(&key)));
+        holder_of_number(key, values).or(starts_from_theirs.then_some(Side::Theirs))
+    });
+    draft.write(|mut merged| {
+        history.iter().for_each(|history| set(&mut merged, HISTORY, history.clone()));
+        LAYOUT.write([&merged])
     })
 }
 

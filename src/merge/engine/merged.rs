@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use super::sides::{Side, Sides};
 use super::tree::{KEY_SEPARATOR, Node, Value, Versions};
+use crate::merge::outcome;
 use crate::text::{printable, shortened};
 
 const LONGEST_SHOWN_VALUE: usize = 120;
@@ -85,10 +86,10 @@ pub struct Conflict<'t> {
     pub values: Versions<'t>,
 }
 
-impl fmt::Display for Conflict<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Sides { base, ours, theirs } = self.values.map(show);
-        write!(f, "{}: ours {ours}, theirs {theirs}, base {base}", pointer(&self.path))
+impl From<&Conflict<'_>> for outcome::Conflict {
+    fn from(conflict: &Conflict) -> Self {
+        let Sides { base, ours, theirs } = conflict.values.map(show);
+        Self::new(pointer(&conflict.path), format!("ours {ours}, theirs {theirs}, base {base}"))
     }
 }
 

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Policy;
 use crate::config::merge::{DeclaredRule, DetailedRule, FileRules, NamedRule, Pointer};
 use crate::glob::Globs;
-use crate::merge::Context;
+use crate::merge::context::Context;
 use crate::merge::engine::{Node, Rule, Rules, Side, Style, Value, Versions};
+use crate::merge::policy::Policy;
 
 /// The most specific pointer comes first, since the first rule that settles a value holds.
 pub struct Declared(Vec<(Pointer, DeclaredRule)>);

@@ -1,12 +1,8 @@
 //! The three versions of a file, parsed.
 
-use std::{panic, thread};
-
 use crate::merge::engine::{Side, Sides, Source, Style, Versions};
 use crate::merge::formats::{Document, Format, ReadError, yaml};
-
-/// Below this size, starting a thread costs more than it saves.
-const WORTH_A_THREAD: usize = 32 << 10;
+use crate::merge::parallel::both;
 
 pub struct Inputs<'a> {
     format: Format,
@@ -87,21 +83,4 @@ impl<'a> Inputs<'a> {
 fn adapt(document: Document, is_stream: bool, is_cut: bool) -> Document {
     let document = if is_stream { yaml::as_stream(document) } else { document };
     if is_cut { yaml::without_final_newline(document) } else { document }
-}
-
-/// Does two jobs, at the same time if `text` is large.
-pub fn both<A: Send, B>(
-    text: &str,
-    first: impl Fn() -> A + Sync,
-    second: impl FnOnce() -> B,
-) -> (A, B) {
-    if text.len() < WORTH_A_THREAD {
-        return (first(), second());
-    }
-    thread::scope(|scope| {
-        let helper = thread::Builder::new().spawn_scoped(scope, &first);
-        let second = second();
-        let joined = helper.map_or_else(|_| Ok(first()), |helper| helper.join());
-        (joined.unwrap_or_else(|panic| panic::resume_unwind(panic)), second)
-    })
 }

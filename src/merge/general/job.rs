@@ -3,99 +3,102 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Policy;
 use super::inputs::Inputs;
+use super::marking;
 use super::remarks::Remarks;
 use super::splice::{Spliced, splice};
 use crate::merge::engine::{self, Merge, Resolution, Rules, Side, Sides};
-use crate::merge::formats::{Document, ReadError};
-use crate::text::{printable, without_bom};
+use crate::merge::formats::{Document, Format, ReadError};
+use crate::merge::habits::Habits;
+use crate::merge::outcome::{Conflict, Outcome};
+use crate::merge::pipeline::{Editable, Parsed, Unparsed};
+use crate::merge::policy::Policy;
+use crate::merge::stop::Stop;
+use crate::text::printable;
 
-const MOST_REASONS: usize = 50;
-
-/// Each has its notices or its reasons.
-pub enum Ending {
-    ByLine(Vec<String>),
-    Clean(String, Vec<String>),
-    Conflicts(Box<Sides<Spliced>>, Vec<String>),
-    /// The markers of a line merge are the best that can be shown.
-    Refused(Vec<String>),
+pub struct Structured<'p> {
+    pub format: Format,
+    pub policy: &'p dyn Policy,
 }
 
-pub struct Job<'j> {
-    inputs: &'j Inputs<'j>,
+impl Editable for Structured<'_> {
+    fn parse<'t>(&'t self, texts: Sides<&'t str>, habits: Habits) -> Result<impl Parsed, Unparsed> {
+        let inputs = Inputs::read(self.format, texts, habits.lacks_final_newline);
+        let inputs = inputs.map_err(|(side, error)| match error.past_limit {
+            true => Unparsed::PastLimit(format!("{side}, {error}")),
+            false => Unparsed::Invalid(format!("{side} does not parse ({error})")),
+        })?;
+        Ok(Job { rules: self.policy.rules(inputs.data()), inputs, policy: self.policy, habits })
+    }
+}
+
+struct Job<'j> {
+    inputs: Inputs<'j>,
     policy: &'j dyn Policy,
     rules: Rules<'j>,
-    remarks: Remarks<'j>,
+    habits: Habits,
 }
 
-impl<'j> Job<'j> {
-    pub fn new(inputs: &'j Inputs<'j>, policy: &'j dyn Policy) -> Self {
-        let remarks = Remarks::new(inputs.remarks());
-        Self { inputs, policy, rules: policy.rules(inputs.data()), remarks }
-    }
-
-    pub fn run(&self, by_line: Option<&[u8]>) -> Ending {
-        let text = by_line.and_then(|bytes| str::from_utf8(without_bom(bytes)).ok());
-        let document = text.and_then(|text| self.inputs.read_result(text).ok());
-        let Some(gits) = document.filter(|document| self.new_faults(document).is_empty()) else {
-            return self.by_structure();
-        };
+impl Parsed for Job<'_> {
+    fn accept(&self, by_line: &str) -> Option<Vec<String>> {
+        let gits = self.inputs.read_result(by_line).ok()?;
+        if !self.new_faults(&gits).is_empty() {
+            return None;
+        }
         if self.policy.overrules_git() && !self.rules.is_empty() {
             let ruled = engine::merge(self.inputs.data(), &self.rules);
             if ruled.conflicts.is_empty() && ruled.root.resolves_to(gits.data()) {
-                return Ending::ByLine(lines(&ruled.set_aside));
+                return Some(ruled.set_aside.iter().map(ToString::to_string).collect());
             }
             let unruled = || engine::merge(self.inputs.data(), &Rules::new());
             if (ruled.is_ruled && ruled.conflicts.is_empty())
                 || !have_same_result(&ruled, &unruled())
             {
-                return self.by_structure();
+                return None;
             }
         }
         // Git keeps an item twice if the sides added it at different places.
-        if !self.newly_found(&gits, |document| engine::repeated_items(document.data())).is_empty()
-            && let clean @ Ending::Clean(..) = self.by_structure()
-        {
-            return clean;
-        }
-        Ending::ByLine(Vec::new())
+        let doubled = self.newly_found(&gits, |document| engine::repeated_items(document.data()));
+        (doubled.is_empty() || self.merge().is_err()).then(Vec::new)
     }
 
-    fn by_structure(&self) -> Ending {
+    fn merge(&self) -> Result<Outcome, Stop> {
         let merge = engine::merge_text(self.inputs.layouts(), &self.rules);
-        let write = |side| splice(&merge.root, self.inputs.texts, &self.remarks, side);
+        let remarks = Remarks::new(self.inputs.remarks());
+        let write = |side| splice(&merge.root, self.inputs.texts, &remarks, side);
         let ours = write(Side::Ours);
         if merge.conflicts.is_empty() && ours.regions.is_empty() {
-            return match self.verify(ours.text, &merge) {
-                Ok(text) => Ending::Clean(text, lines(&merge.set_aside)),
-                Err(reasons) => Ending::Refused(abridge(reasons)),
-            };
+            let text = self.verify(ours.text, &merge, &remarks)?;
+            return Ok(Outcome::new(text).with_notices(&merge.set_aside));
         }
-        let mut reasons = abridge([lines(&merge.conflicts), ours.conflicts.clone()].concat());
-        reasons.extend(abridge(lines(&merge.set_aside)));
+        let conflicts = merge.conflicts.iter().map(Conflict::from).chain(ours.conflicts.clone());
+        let stop = Stop::conflicts(conflicts).with_notes(&merge.set_aside);
         let writings = Sides::new(write(Side::Base), ours, write(Side::Theirs));
-        if matches!(merge.root.resolution, Resolution::Conflict) || !self.can_show(&writings) {
-            return Ending::Refused(reasons);
+        if matches!(merge.root.resolution, Resolution::Conflict)
+            || !self.can_show(&writings, &remarks)
+        {
+            return Err(stop);
         }
-        Ending::Conflicts(Box::new(writings), reasons)
+        Err(stop.with_hunks(marking::hunks(writings.as_ref(), self.habits)))
     }
+}
 
+impl Job<'_> {
     /// Whether taking either side gives a valid file, and no comment is missing from both.
-    fn can_show(&self, writings: &Sides<Spliced>) -> bool {
+    fn can_show(&self, writings: &Sides<Spliced>, remarks: &Remarks) -> bool {
         let read = |side: Side| self.inputs.read_result(&writings[side].text);
         let (Ok(ours), Ok(theirs)) = (read(Side::Ours), read(Side::Theirs)) else { return false };
         writings.as_ref().into_iter().map(|writing| writing.regions.len()).all_equal()
             && writings.ours.text != writings.theirs.text
-            && self.remarks.lost(&[ours.remarks, theirs.remarks].concat()).is_none()
+            && remarks.lost(&[ours.remarks, theirs.remarks].concat()).is_none()
     }
 
-    fn verify(&self, text: String, merge: &Merge) -> Result<String, Vec<String>> {
+    fn verify(&self, text: String, merge: &Merge, remarks: &Remarks) -> Result<String, Stop> {
         let unreadable = |error: ReadError| {
-            vec![format!("the two sides' changes do not fit together: {}", error.cause)]
+            Stop::conflict(format!("the two sides' changes do not fit together: {}", error.cause))
         };
         let document = self.inputs.read_result(&text).map_err(unreadable)?;
-        self.compare(&document, merge)?;
+        self.compare(&document, merge, remarks)?;
         let faults = self.new_faults(&document);
         if faults.is_empty() {
             return Ok(text);
@@ -103,11 +106,12 @@ impl<'j> Job<'j> {
         let is_mended = |text: &String| {
             self.inputs.read_result(text).is_ok_and(|mended| self.new_faults(&mended).is_empty())
         };
-        self.policy.repair(&text, document.data()).filter(is_mended).ok_or(faults)
+        let mended = self.policy.repair(&text, document.data()).filter(is_mended);
+        mended.ok_or_else(|| Stop::conflicts(faults.into_iter().map(Conflict::in_file)))
     }
 
     /// Checks that the spliced text says what the engine decided.
-    fn compare(&self, document: &Document, merge: &Merge) -> Result<(), Vec<String>> {
+    fn compare(&self, document: &Document, merge: &Merge, remarks: &Remarks) -> Result<(), Stop> {
         // Text that merges well can still mean something else: a TOML table may be spelled in
         // three ways, and its parts may lie far apart.
         let mut documents = self.inputs.documents.as_ref().into_iter().flatten().chain([document]);
@@ -115,16 +119,17 @@ impl<'j> Job<'j> {
         let of_data = (!is_layout_data).then(|| engine::merge(self.inputs.data(), &self.rules));
         let expected = of_data.as_ref().unwrap_or(merge);
         if !expected.conflicts.is_empty() {
-            return Err(lines(&expected.conflicts));
+            return Err(Stop::conflicts(expected.conflicts.iter().map(Conflict::from)));
         }
         if !expected.root.resolves_to(document.data()) {
-            return Err(vec!["the two sides' changes cannot be written in one layout".into()]);
+            return Err(Stop::conflict("the two sides' changes cannot be written in one layout"));
         }
         // A rule may keep an entry that one side deleted, and so its comments.
-        let doubled =
-            || self.remarks.doubled(&document.remarks).filter(|_| merge.set_aside.is_empty());
-        match self.remarks.lost(&document.remarks).or_else(doubled) {
-            Some(remark) => Err(vec![format!("the sides disagree about `{}`", printable(remark))]),
+        let doubled = || remarks.doubled(&document.remarks).filter(|_| merge.set_aside.is_empty());
+        match remarks.lost(&document.remarks).or_else(doubled) {
+            Some(remark) => {
+                Err(Stop::conflict(format!("the sides disagree about `{}`", printable(remark))))
+            }
             None => Ok(()),
         }
     }
@@ -155,17 +160,4 @@ impl<'j> Job<'j> {
 
 fn have_same_result(a: &Merge, b: &Merge) -> bool {
     [Side::Ours, Side::Theirs].into_iter().all(|side| a.root.resolve(side) == b.root.resolve(side))
-}
-
-fn lines(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
-}
-
-/// The first reasons, and how many more there are.
-pub fn abridge(mut reasons: Vec<String>) -> Vec<String> {
-    if reasons.len() > MOST_REASONS + 1 {
-        let more = reasons.drain(MOST_REASONS..).count();
-        reasons.push(format!("and {more} more"));
-    }
-    reasons
 }

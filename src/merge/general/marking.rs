@@ -1,4 +1,4 @@
-//! Joins the three writings of a conflicted tree into one text with markers.
+//! Joins the three writings of a conflicted tree into one text with contested hunks.
 //!
 //! A conflict grows to whole lines, and takes in a neighbour whose comma or dash depends on it.
 //! So taking either side of any one conflict leaves a valid file.
@@ -6,52 +6,24 @@
 use std::iter::zip;
 use std::ops::Range;
 
-use super::Envelope;
 use super::splice::Spliced;
 use crate::merge::engine::Sides;
-use crate::merge::{Context, markers};
-use crate::text::BYTE_ORDER_MARK;
+use crate::merge::habits::Habits;
+use crate::merge::hunks::Hunks;
 
-pub fn mark(writings: Sides<&Spliced>, envelope: &Envelope, context: &Context) -> Vec<u8> {
+pub fn hunks(writings: Sides<&Spliced>, habits: Habits) -> Hunks {
     let texts = writings.map(|writing| writing.text.as_bytes());
-    let count = writings.ours.regions.len();
-    let mut marked = Vec::with_capacity(texts.ours.len());
+    let mut hunks = Hunks::new(habits);
     let mut done = Sides::<usize>::default();
-    let mut conflict = |marked: &mut Vec<u8>, ends: Sides<usize>, resume: Sides<usize>| {
-        let Sides { base, ours, theirs } =
-            texts.zip(done.zip(ends)).map(|(text, (from, to))| &text[from..to]);
-        if ours == theirs {
-            marked.extend_from_slice(ours);
-        } else {
-            // Nothing may precede a marker, so a byte-order mark goes into each side.
-            let needs_mark = envelope.has_mark && marked.is_empty();
-            let sides = [base, ours, theirs].map(|text| {
-                let mark = if needs_mark && !text.is_empty() { BYTE_ORDER_MARK } else { "" };
-                [mark.as_bytes(), text].concat()
-            });
-            markers::write_conflict(
-                marked,
-                sides.each_ref().map(Vec::as_slice),
-                envelope.newline,
-                context,
-            );
-        }
-        done = resume;
-    };
-    for index in 0..=count {
-        let gaps = writings.map(|writing| gap_before(writing, index));
-        if let Some(shared) = shared_lines(texts, gaps) {
-            conflict(
-                &mut marked,
-                shared.as_ref().map(|at| at.start),
-                shared.as_ref().map(|at| at.end),
-            );
-            marked.extend_from_slice(&texts.ours[shared.ours]);
+    for region in 0..=writings.ours.regions.len() {
+        if let Some(shared) = shared_lines(texts, writings.map(|it| gap_before(it, region))) {
+            hunks.push(Sides::NAMES.map(|side| &texts[side][done[side]..shared[side].start]));
+            done = shared.as_ref().map(|at| at.end);
+            hunks.push_agreed(&texts.ours[shared.ours]);
         }
     }
-    let ends = texts.map(<[u8]>::len);
-    conflict(&mut marked, ends, ends);
-    marked
+    hunks.push(texts.zip(done).map(|(text, from)| &text[from..]));
+    hunks
 }
 
 fn gap_before(writing: &Spliced, region: usize) -> Range<usize> {
@@ -59,7 +31,17 @@ fn gap_before(writing: &Spliced, region: usize) -> Range<usize> {
     start..writing.regions.get(region).map_or(writing.text.len(), |region| region.start)
 }
 
-/// The whole lines between two regions that belong to neither.
+/// The whole lines between two contested regions that can stand outside the markers. With the
+/// regions in `«»`, only the middle line can:
+///
+/// ```text
+/// ours:  "a": «1»,     theirs:  "a": «2»,
+///        "b": 0,                "b": 0,
+///        "c": «3»               "c": «4»
+/// ```
+///
+/// The gaps need not be equal: where only ours has an entry, the line before it has a comma only
+/// there. Such a line goes into the conflict that causes the difference.
 fn shared_lines(texts: Sides<&[u8]>, gaps: Sides<Range<usize>>) -> Option<Sides<Range<usize>>> {
     let between = texts.zip(gaps.clone()).map(|(text, gap)| &text[gap]);
     let ours = between.ours;
@@ -72,7 +54,8 @@ fn shared_lines(texts: Sides<&[u8]>, gaps: Sides<Range<usize>>) -> Option<Sides<
         .min()?;
     let breaks = |text: &[u8]| memchr::memchr_iter(b'\n', text).take(2).count();
 
-    // A difference lies next to the region that causes it.
+    // Keep the lines before the difference, or else those after it. If there are lines on both
+    // sides of it, either region may be its cause, so the two become one conflict.
     let is_equal = others.iter().all(|other| *other == ours);
     let (starts, length) = match (breaks(&ours[..prefix]), breaks(&ours[ours.len() - suffix..])) {
         (1.., 2) if !is_equal => return None,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::packages::{self, field, members};
 use crate::merge::engine::{Node, Rule, Rules, Versions};
-use crate::merge::general::Policy;
+use crate::merge::policy::Policy;
 
 pub struct Composer;
 

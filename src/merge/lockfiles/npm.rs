@@ -7,7 +7,7 @@ use nodejs_semver::{Range, Version};
 
 use super::packages::{self, field, members};
 use crate::merge::engine::{Node, Rule, Rules, Value, Versions};
-use crate::merge::general::Policy;
+use crate::merge::policy::Policy;
 
 pub struct Npm;
 

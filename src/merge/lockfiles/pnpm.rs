@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::npm::{is_dev, satisfies};
 use super::packages::{self, field, members};
 use crate::merge::engine::{Node, Rule, Rules, Versions};
-use crate::merge::general::Policy;
+use crate::merge::policy::Policy;
 
 pub struct Pnpm;
 

@@ -7,7 +7,7 @@ use pep440_rs::{Version, VersionSpecifiers};
 
 use super::packages::{self, by_name, field, members};
 use crate::merge::engine::{Node, Rule, Rules, Versions};
-use crate::merge::general::Policy;
+use crate::merge::policy::Policy;
 
 pub struct Uv;
 pub struct Poetry;

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use self::contested::{Contested, PastMerge};
 use self::report::{File, Git, Report, Verdict};
 use super::attributes;
-use crate::merge::{Driver, file_kind, lines, same_data};
+use crate::merge::{Driver, Sides, by_line, file_kind, same_data};
 use crate::repo::{ObjectId, Repo};
 use crate::report::unified_diff;
 use crate::terminal;
@@ -96,7 +96,7 @@ impl Replay<'_> {
         ) else {
             return Ok(Finding::Skipped);
         };
-        let by_line = lines::clean(&base, &ours, &theirs);
+        let by_line = by_line::clean(Sides::new(&base, &ours, &theirs));
         let Some(driver) = driver else {
             return Ok(if by_line.is_some() {
                 Finding::AsGit

@@ -16,7 +16,7 @@ use itertools::Itertools;
 use self::marked::Marked;
 use self::unmerged::Unmerged;
 use super::attributes::{self, Attributes};
-use crate::merge::{ConflictStyle, Context, Driver, lines};
+use crate::merge::{ConflictStyle, Context, Driver, Sides, by_line};
 use crate::repo::{Entry, Mode, ObjectId, Reach, Repo, Update};
 use crate::text::printable;
 use crate::{atomic, install};
@@ -155,9 +155,10 @@ impl<'r> Solver<'r> {
             self.repo.git(["cat-file", "blob"]).arg(OsStr::from_bytes(&name)).run()
         };
         own_marks.is_some_and(is_working)
-            || is_working(
-                &lines::refuse("", &contents[0], &contents[1], &contents[2], context).marked,
-            )
+            || is_working(&by_line::marked(
+                Sides::new(&contents[0], &contents[1], &contents[2]),
+                context,
+            ))
             || recorded().is_ok_and(|file| is_working(&file))
             || self.merge_file(contents, context).is_ok_and(|file| is_working(&file))
     }

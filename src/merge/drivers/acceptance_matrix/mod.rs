@@ -6,13 +6,12 @@ mod rows;
 use anyhow::{Result, bail};
 
 use self::rows::{CRITERIA, INVARIANTS, KINDS};
-use super::merge_texts;
 use super::record::{
     Draft, Layout, add_records, arrange, by_rank, fill, is_digits, only_holder, read, record_rules,
     records_of, set, take, text_of, united,
 };
 use crate::merge::engine::{Node, Rule, Rules, Sides, Value};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
 const SLUG: &str = "mission_slug";
 const NUMBER: &str = "mission_number";
@@ -21,26 +20,20 @@ const VERDICT: &str = "overall_verdict";
 
 const LAYOUT: Layout = Layout { sorted: false, ..Layout::INDENTED };
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let documents = read::documents(texts)?;
-        let entries = read::each(documents.as_ref(), into_entries)?;
-        let mut draft = Draft::new(&entries, &rules());
-        draft.overrule(|key, values| only_holder(values).filter(|_| IDENTITY.contains(&key)));
-        draft.object(rows::fault);
-        Ok(draft.write(context, |mut merged| {
-            complete_identity(&mut merged, &entries.base);
-            complete_lists(&mut merged, &documents);
-            let known = IDENTITY.into_iter().chain([VERDICT, CRITERIA.list, INVARIANTS.list]);
-            let seen = documents.as_ref().into_iter().flat_map(Node::children);
-            arrange(&mut merged, known.chain(seen.map(|member| &*member.key)));
-            LAYOUT.write([&merged])
-        }))
+pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
+    let texts = pipeline::decode(files)?;
+    let documents = read::documents(texts)?;
+    let entries = read::each(documents.as_ref(), into_entries)?;
+    let mut draft = Draft::new(&entries, &rules());
+    draft.overrule(|key, values| only_holder(values).filter(|_| IDENTITY.contains(&key)));
+    draft.object(rows::fault);
+    draft.write(|mut merged| {
+        complete_identity(&mut merged, &entries.base);
+        complete_lists(&mut merged, &documents);
+        let known = IDENTITY.into_iter().chain([VERDICT, CRITERIA.list, INVARIANTS.list]);
+        let seen = documents.as_ref().into_iter().flat_map(Node::children);
+        arrange(&mut merged, known.chain(seen.map(|member| &*member.key)));
+        LAYOUT.write([&merged])
     })
 }
 

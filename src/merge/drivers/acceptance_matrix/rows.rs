@@ -3,6 +3,7 @@
 use super::ranks::{self, TODO};
 use crate::merge::drivers::record::{Judge, arrange, fill, is_record_of, take, text_of};
 use crate::merge::engine::{Merged, Node, Side, Value};
+use crate::merge::markers::marker;
 
 const PENDING: &str = "pending";
 const DEFERRED: &str = "deferred_to_consolidation";
@@ -93,7 +94,8 @@ impl Kind {
 pub fn fault(entry: &Merged) -> Option<String> {
     let row = entry.resolve(Side::Ours)?;
     let kind = KINDS.into_iter().find(|kind| is_record_of(&row, kind.list))?;
-    let is_marker = |line: &str| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
+    // Shorter runs are prompts and quotations, as in `>>> import os`.
+    let is_marker = |line: &str| matches!(marker(line.as_bytes()), Some((b'<' | b'>', 7.., _)));
     kind.fields.iter().find_map(|(key, field)| {
         if matches!(field, Field::Required) && row.get(key).is_none() {
             return Some(format!("the row lacks `{key}`; add it"));

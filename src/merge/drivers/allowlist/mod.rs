@@ -6,24 +6,18 @@ mod shrinkage;
 pub(crate) use editor::Editor;
 
 use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides};
-use crate::merge::general::{self, Format};
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
+use crate::merge::{formats::Format, general};
 
 const KEY: [&str; 3] = ["file", "qualname", "kind"];
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    let files = Sides::new(base, ours, theirs);
-    if serde_json::from_slice::<serde::de::IgnoredAny>(ours).is_ok() {
-        return general::merge(Format::Json, files, &rules, context);
+pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
+    if serde_json::from_slice::<serde::de::IgnoredAny>(files.ours).is_ok() {
+        return general::merge_with(Format::Json, files, &rules);
     }
     let shrunk = shrinkage::share(files);
     let files = shrunk.as_ref().map_or(files, |texts| texts.as_ref().map(String::as_bytes));
-    general::merge(Format::Yaml, files, &rules, context)
+    general::merge_with(Format::Yaml, files, &rules)
 }
 
 fn rules() -> Rules<'static> {

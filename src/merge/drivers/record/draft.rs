@@ -1,15 +1,14 @@
 //! The engine's merge of the entries, which a driver may amend before it is written.
 
-use itertools::Itertools;
-
 use crate::merge::engine::{
     self, Conflict, KEY_SEPARATOR, Merged, Node, Resolution, Rules, SetAside, Side, Sides, Versions,
 };
-use crate::merge::{Context, MergeError, Outcome, markers};
+use crate::merge::outcome::{self, Outcome};
+use crate::merge::{hunks::Hunks, stop::Stop};
 
 pub struct Draft<'t> {
     entries: Vec<Merged<'t>>,
-    reasons: Vec<String>,
+    reasons: Vec<outcome::Conflict>,
     notices: Vec<String>,
 }
 
@@ -22,9 +21,7 @@ impl<'t> Draft<'t> {
         let mut draft = Self { entries, reasons: Vec::new(), notices: Vec::new() };
         for Conflict { path, values } in merge.conflicts {
             let fields = differences(path, values);
-            draft
-                .reasons
-                .extend(fields.map(|(path, values)| Conflict { path, values }.to_string()));
+            draft.reasons.extend(fields.map(|(path, values)| (&Conflict { path, values }).into()));
         }
         for SetAside { path, values, winner } in merge.set_aside {
             draft.notices.extend(set_aside(path, values, winner));
@@ -53,7 +50,8 @@ impl<'t> Draft<'t> {
     pub fn object(&mut self, objection: impl Fn(&Merged<'t>) -> Option<String>) {
         for entry in &mut self.entries {
             if let Some(reason) = objection(entry) {
-                self.reasons.push(format!("/{}: {reason}", path(entry.versions).join("/")));
+                let place = format!("/{}", path(entry.versions).join("/"));
+                self.reasons.push(outcome::Conflict::new(place, reason));
                 entry.resolution = Resolution::Conflict;
             }
         }
@@ -68,24 +66,18 @@ impl<'t> Draft<'t> {
 
     /// Refuses the result for a fault that lies in no one entry.
     pub fn refuse(&mut self, reason: impl Into<String>) {
-        self.reasons.push(reason.into());
+        self.reasons.push(outcome::Conflict::in_file(reason));
     }
 
     /// With conflicts, the file is written once for each side, and markers go where those differ.
     /// So taking one side throughout leaves a file in which all else is merged.
-    pub fn write(
-        self,
-        context: &Context,
-        write: impl Fn(Node<'t>) -> String,
-    ) -> Result<Outcome, MergeError> {
+    pub fn write(self, write: impl Fn(Node<'t>) -> String) -> Result<Outcome, Stop> {
         if self.reasons.is_empty() {
             return Ok(Outcome::new(write(self.resolve(Side::Ours))).with_notices(self.notices));
         }
         let files = Sides::NAMES.map(|side| write(self.resolve(side)));
-        Err(MergeError {
-            reason: self.reasons.iter().chain(&self.notices).join("\n"),
-            marked: markers::around_differences(files.as_ref().map(String::as_bytes), context),
-        })
+        let hunks = Hunks::differences(files.as_ref().map(String::as_bytes));
+        Err(Stop::conflicts(self.reasons).with_notes(&self.notices).with_hunks(hunks))
     }
 }
 

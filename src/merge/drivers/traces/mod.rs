@@ -9,26 +9,19 @@ use std::borrow::Cow;
 use self::draft::Draft;
 use self::pairing::Pairs;
 use self::sections::{Ids, Section};
-use super::merge_texts;
 use crate::merge::engine::Sides;
-use crate::merge::{Context, MergeError, Outcome};
+use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 use crate::text::BYTE_ORDER_MARK;
 
-pub fn merge(
-    base: &[u8],
-    ours: &[u8],
-    theirs: &[u8],
-    context: &Context,
-) -> Result<Outcome, MergeError> {
-    merge_texts(Sides::new(base, ours, theirs), context, |texts| {
-        let mark = texts.ours.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
-        let texts = texts.map(plain);
-        let mut names = Ids::default();
-        let sections = texts.as_ref().map(|text| sections::split(text, &mut names));
-        let (draft, notices) = merge_sections(&sections);
-        let merged: String = mark.into_iter().chain(draft.pieces()).collect();
-        Ok(Ok(Outcome::new(merged).with_notices(notices)))
-    })
+pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
+    let texts = pipeline::decode(files)?;
+    let mark = texts.ours.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
+    let texts = texts.map(plain);
+    let mut names = Ids::default();
+    let sections = texts.as_ref().map(|text| sections::split(text, &mut names));
+    let (draft, notices) = merge_sections(&sections);
+    let merged: String = mark.into_iter().chain(draft.pieces()).collect();
+    Ok(Outcome::new(merged).with_notices(notices))
 }
 
 /// Without a byte-order mark, and with LF at the end of every line.

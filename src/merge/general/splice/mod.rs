@@ -16,13 +16,14 @@ use super::remarks::Remarks;
 use crate::merge::engine::{
     Merged, Node, Resolution, Side, Sides, Style, Value, Versions, layout_model, pointer,
 };
+use crate::merge::outcome::Conflict;
 
 pub struct Spliced {
     pub text: String,
     /// The parts that depend on the side taken.
     pub regions: Vec<Range<usize>>,
     /// Conflicts that the engine cannot see, since they are not about data.
-    pub conflicts: Vec<String>,
+    pub conflicts: Vec<Conflict>,
 }
 
 /// Writes `root` with `side` taken at every conflict.
@@ -68,7 +69,7 @@ impl<'s> Splicer<'s> {
     fn report(&mut self, problem: &str) {
         let steps =
             self.path.iter().map(|step| step.map_or_else(|at| at.to_string(), String::from));
-        let conflict = format!("{}: {problem}", pointer(&steps.collect::<Vec<_>>()));
+        let conflict = Conflict::new(pointer(&steps.collect::<Vec<_>>()), problem);
         if self.out.conflicts.last() != Some(&conflict) {
             self.out.conflicts.push(conflict);
         }

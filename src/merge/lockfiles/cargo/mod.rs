@@ -16,7 +16,7 @@ use semver::{Version, VersionReq};
 use self::lock::{Lock, Reference, is_local, label, series};
 use super::packages::{self, field};
 use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides, Source, Value, Versions};
-use crate::merge::general::Policy;
+use crate::merge::policy::Policy;
 
 /// The fields that name one download.
 const RELEASE: [&str; 3] = ["version", "source", "checksum"];
