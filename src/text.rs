@@ -1,6 +1,6 @@
 //! Users' bytes as text.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use bstr::ByteSlice;
 
@@ -31,6 +31,21 @@ pub fn shortened(mut text: String, characters: usize) -> String {
         text.replace_range(cut.., "…");
     }
     text
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a, b, c and 12 more`.
+pub fn first_few(items: impl IntoIterator<Item: Display>) -> String {
+    let mut items = items.into_iter();
+    let shown = itertools::join(items.by_ref().take(3), ", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 /// A path, name or reason as one line that cannot steer a terminal.

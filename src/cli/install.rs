@@ -1,27 +1,44 @@
 //! `trueup install`, `trueup uninstall` and `trueup doctor`
 
+use std::env;
+
 use anstyle::Style;
 use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Format, Status};
 use crate::install::{self, Diagnosis, Part, Problem};
+use crate::lifecycle;
 use crate::repo::Repo;
 use crate::terminal::{self, ASIDE, BAD, BOLD, CAUTION, GOOD, paint};
 use crate::text::{printable, printable_lines};
 
-/// Wire the hooks and the merge drivers into this clone and all its worktrees
+/// Set up the hooks and the merge drivers in this clone and all its worktrees
 ///
 /// Hooks that are already there keep running. No tracked file and no global setting changes.
+/// As the `prepare` script of a package.json, it never fails.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  trueup install\n  trueup -C ~/src/project install")]
 pub struct InstallArgs {}
 
 impl InstallArgs {
     pub(super) fn run(self) -> Result<Status> {
-        let repo = Repo::discover()?;
-        let changed = install::install(&repo)?;
-        let diagnosis = Diagnosis::of_wiring(&repo)?;
+        let is_script = |name| ["prepare", "postinstall"].iter().any(|it| name == *it);
+        if !env::var_os("npm_lifecycle_event").is_some_and(is_script) {
+            return Self::install(&Repo::discover()?);
+        }
+        // Packages are also installed in images and archives, where hooks are of no use.
+        if !lifecycle::hooks_are_turned_off()
+            && let Err(error) = Repo::discover().and_then(|repo| Self::install(&repo))
+        {
+            terminal::note(format_args!("no hooks or drivers were installed: {error:#}"));
+        }
+        Ok(Status::Fine)
+    }
+
+    fn install(repo: &Repo) -> Result<Status> {
+        let changed = install::install(repo)?;
+        let diagnosis = Diagnosis::of_wiring(repo)?;
         if !diagnosis.healthy {
             terminal::eprint(diagnosis.dead_parts().map(row).join("") + &advice(&diagnosis));
             return Ok(Status::Trouble);

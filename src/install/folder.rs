@@ -12,7 +12,8 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
 use super::owner::Owner;
-use super::shell::{Programs, Script, appended};
+use super::programs::Programs;
+use super::shell::{Script, appended};
 use crate::signals::Deferral;
 use crate::{atomic, terminal};
 
@@ -21,6 +22,14 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Whose hook this would be without us.
+    pub fn owner_without_us(&self, hook: &str) -> Owner {
+        match Owner::of(&self.path.join(hook)) {
+            Owner::Trueup => self.displaced(hook).map_or(Owner::Nobody, |file| Owner::of(&file)),
+            owner => owner,
+        }
+    }
+
     /// Where our file has to be for git to reach it.
     pub fn place_of(&self, hook: &str) -> PathBuf {
         let file = self.path.join(hook);
@@ -204,8 +213,11 @@ pub fn is_executable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok() && path.is_file()
 }
 
+/// Some installers write the time into a comment.
 fn is_copy(one: &Path, other: &Path) -> bool {
-    fs::read(one).is_ok_and(|one| fs::read(other).is_ok_and(|other| one == other))
+    let is_code = |line: &&[u8]| !line.starts_with(b"# ");
+    let (Ok(one), Ok(other)) = (fs::read(one), fs::read(other)) else { return false };
+    one.lines().filter(is_code).eq(other.lines().filter(is_code))
 }
 
 /// Makes `file` a link to its namesake in a sibling folder.

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::folder::is_executable;
 use super::hooks_path::HooksPath;
 use super::owner::Owner;
+use super::programs::Programs;
 use super::settings::{Settings, git_runs_configured_hooks, hook_section};
-use super::shell::{Programs, finds, quote};
+use super::shell::{finds, quote};
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 use crate::repo::Repo;
@@ -80,6 +81,7 @@ impl<'r> Health<'r> {
             _ if !self.path.is_private && !self.path.is_forwarding => return Err(self.elsewhere()),
             Owner::Nobody => format!("there is no {shown}"),
             Owner::Lefthook => format!("lefthook has taken {shown}"),
+            Owner::SpecKitty => format!("spec-kitty has taken {shown}"),
             Owner::PreCommit | Owner::Other => format!("{shown} is another program's hook"),
         };
         Err(Problem::install_mends(cause))
@@ -123,6 +125,14 @@ impl<'r> Health<'r> {
         if !self.replaces_commits() {
             let cause = "trueup.replace is false, so merges and rebases may leave stale commits";
             caveats.push(Problem::new(cause, "git config --unset trueup.replace"));
+        }
+        let kept = Programs::kept_by(self.repo);
+        if kept.0.exists()
+            && Programs::beside_this_one().is_ok_and(|it| !kept.differing_from(&it).is_empty())
+        {
+            caveats.push(Problem::install_mends(
+                "the hooks and drivers are another version of trueup than this one",
+            ));
         }
         let live = Hook::ALL.into_iter().filter(|hook| self.hook(*hook).is_ok());
         caveats.extend(live.filter_map(|hook| {

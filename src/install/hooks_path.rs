@@ -15,6 +15,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::folder::{Folder, is_executable};
+use super::owner::Owner;
 use super::pattern::escape_glob;
 use super::settings::Settings;
 use super::shell::RELATIVE_FOLDER;
@@ -64,6 +65,8 @@ pub struct HooksPath {
     pub theirs: Folder,
     /// Whether that folder serves all worktrees of this clone, and nothing else.
     pub is_private: bool,
+    /// Whether a program keeps overwriting a hook in it, so that ours are safer elsewhere.
+    pub is_contested: bool,
     pub forwarding: Folder,
     pub is_forwarding: bool,
     /// Whether the setting knows where the clone is now.
@@ -84,11 +87,13 @@ impl HooksPath {
         // `/dev/null`, which turns hooks off, resolves too.
         let theirs = gix::path::realpath(repo.root().join(named))
             .map_err(|error| anyhow!("cannot resolve {}: {error}", named.display()))?;
+        let theirs = Folder { path: theirs };
         Ok(Self {
-            is_private: named.is_absolute() && theirs.starts_with(repo.common_dir()),
+            is_contested: theirs.owner_without_us("pre-commit") == Owner::SpecKitty,
+            is_private: named.is_absolute() && theirs.path.starts_with(repo.common_dir()),
             is_forwarding: values.last().is_some_and(is_ours),
             is_anchored: values.last().is_some_and(|value| *value == forwarding),
-            theirs: Folder { path: theirs },
+            theirs,
             forwarding: Folder { path: forwarding },
         })
     }

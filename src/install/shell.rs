@@ -2,11 +2,10 @@
 //! that it starts it uses only the shell's built-in commands.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
+use super::programs::Programs;
 use crate::lifecycle::Hook;
 use crate::merge::Driver;
 
@@ -26,8 +25,12 @@ pub const RELATIVE_FOLDER: &str = ".git/trueup/hooks";
 const FED_BY_GIT: [&str; 5] =
     ["post-rewrite", "pre-push", "pre-receive", "post-receive", "reference-transaction"];
 
-/// The folder of trueup's programs, where a line looks before it tries `PATH`.
-pub struct Programs(pub PathBuf);
+/// In `GIT_EXEC_PATH` from git 2.54 on, which also runs the hooks that its configuration names.
+pub const SIGN_OF_CONFIGURED_HOOKS: &str = "git-history";
+
+/// Gives the next step all of the hook's input, which the one before may have read.
+const REWIND: &str =
+    "input=$(cat)\nrewind() {\n\ttest -z \"$input\" || exec <<END\n$input\nEND\n}\n";
 
 /// One hook file: trueup's own part, and the hooks in whose place it stands.
 pub struct Script<'a> {
@@ -40,23 +43,18 @@ pub struct Script<'a> {
     pub forwards: bool,
 }
 
+/// Each line looks in this folder before it tries `PATH`.
 impl Programs {
-    pub fn beside_this_one() -> Result<Self> {
-        let mut path =
-            env::current_exe().and_then(fs::canonicalize).context("cannot find trueup")?;
-        path.pop();
-        Ok(Self(path))
-    }
-
     /// For `merge.NAME.driver`. Git would leave ours, unmarked, if the program were simply missing.
+    /// Notices go to stderr, since `git merge-tree` prints its result on stdout.
     pub fn driver_line(&self, driver: &Driver) -> String {
         let name = driver.binary();
         let path = self.quoted(&name).replace('%', "%%");
         format!(
-            "set -- %O %A %B --path %P --marker-size %L --labels %S %X %Y; \
+            "exec >&2; set -- %O %A %B --path %P --marker-size %L --labels %S %X %Y; \
              test -x {path} && exec {path} \"$@\"; \
              command -v {name} >/dev/null && exec {name} \"$@\"; \
-             echo '{}' >&2; \
+             echo '{}'; \
              git merge-file --marker-size %L -L ours -L base -L theirs %A %O %B || exit 1",
             missing(&name, "git merges by line")
         )
@@ -75,26 +73,32 @@ impl Programs {
         if script.forwards {
             steps.push(("overridden_hook", forwarding_commands(script.name)));
         }
+        if script.name == "pre-push" && steps.is_empty() {
+            steps.push(("git_lfs", vec![lfs_command("${0%/*}/..")]));
+        }
         if let Some(hook) = Hook::ALL.into_iter().find(|hook| hook.name() == script.name) {
-            // `git history` came with configured hooks, so such a git has run ours already.
-            let mut commands = vec![r#"test -e "$GIT_EXEC_PATH/git-history" && return"#.to_owned()];
+            // Such a git has run ours already.
+            let sign = SIGN_OF_CONFIGURED_HOOKS;
+            let mut commands = vec![format!(r#"test -e "$GIT_EXEC_PATH/{sign}" && return"#)];
             commands.extend(self.hook_commands(hook, false));
-            // Formatters restage files before we derive; notifiers see the commit once it is settled.
-            steps.insert(if hook.may_stop_git() { steps.len() } else { 0 }, ("trueup", commands));
+            // Formatters restage files before we derive. Notifiers see the commit once it is
+            // settled, and nothing is uploaded for a push that we refuse.
+            let place = if hook == Hook::PreCommit { steps.len() } else { 0 };
+            steps.insert(place, ("trueup", commands));
         }
 
         let mut text = format!("#!/bin/sh\n{MARKER}\n{HINT}\n");
         for (name, commands) in &steps {
             text += &format!("run_{name}() {{\n\t{}\n}}\n", commands.join("\n\t"));
         }
-        let mut feed = "";
+        let mut calls: Vec<_> =
+            steps.iter().map(|(name, _)| format!(r#"run_{name} "$@""#)).collect();
         if steps.len() > 1 && FED_BY_GIT.contains(&script.name) {
-            text += "input=$(cat && echo .)\n";
-            // A step need not read its input, and git may have turned off SIGPIPE.
-            feed = r#"printf %s "${input%.}" 2>/dev/null | "#;
+            text += REWIND;
+            // The last is for the lines that somebody may append.
+            calls = calls.into_iter().flat_map(|call| ["rewind".into(), call]).collect();
+            calls.push("rewind".into());
         }
-        let calls: Vec<_> =
-            steps.iter().map(|(name, _)| format!(r#"{feed}run_{name} "$@""#)).collect();
         // The shell must not read on in a file that may have been overwritten.
         let then = if script.displaced_is_lefthook { ";" } else { " ||" };
         format!("{text}{}{then} exit\n{END}", calls.join(" && "))
@@ -154,11 +158,8 @@ impl Programs {
 /// the last value before ours, of which there are one or two.
 fn forwarding_commands(name: &str) -> Vec<String> {
     let without_hook = match name {
-        // Git LFS installs this hook by itself, but only into a free place, and we have taken it.
-        "pre-push" => {
-            r#"{ test ! -d "${0%/*}/../../lfs/objects" || ! command -v git-lfs >/dev/null || git lfs pre-push "$@"; return; }"#
-        }
-        _ => "return 0",
+        "pre-push" => format!("{{ {}; return; }}", lfs_command("${0%/*}/../..")),
+        _ => "return 0".into(),
     };
     vec![
         "newline='\n'".to_owned(),
@@ -170,6 +171,14 @@ fn forwarding_commands(name: &str) -> Vec<String> {
         format!(r#"test -x "$hook" || {without_hook}"#),
         r#""$hook" "$@""#.to_owned(),
     ]
+}
+
+/// Git LFS installs its pre-push hook by itself, but only into a free place, and we have taken that.
+/// Without it, a push would leave the large files behind.
+fn lfs_command(git_dir: &str) -> String {
+    format!(
+        r#"! command -v git-lfs >/dev/null || {{ test ! -d "{git_dir}/lfs/objects" && ! git config lfs.storage >/dev/null; }} || git lfs pre-push "$@""#
+    )
 }
 
 /// What has been appended to a hook file of ours.

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::folder::Folder;
 use super::hooks_path::{HooksPath, stop_forwarding};
+use super::programs::Programs;
 use super::settings::{Settings, hook_section};
-use super::shell::Programs;
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Family};
 use crate::repo::Repo;
@@ -20,16 +20,21 @@ const ENDED_CONFIG_LINE: &str = "ended-config-line";
 
 /// Serves every worktree of the clone. Returns whether anything changed.
 pub fn install(repo: &Repo) -> Result<bool> {
-    let programs = Programs::beside_this_one()?;
+    let (programs, mut changed) = Programs::make_lasting(repo)?;
     let settings = Settings::read(repo)?;
     if !settings.own_text()?.ends_with(b"\n") {
         atomic::write(&repo.private_dir().join(ENDED_CONFIG_LINE), b"")?;
     }
-    let mut changed = false;
     for (key, value) in wanted_settings(&programs) {
         changed |= settings.set(&key, &value)?;
     }
-    Ok(write_hook_files(repo, &settings, &programs)? || changed)
+    changed |= write_hook_files(repo, &settings, &programs)?;
+    let kept = Programs::kept_by(repo);
+    if programs.0 != kept.0 {
+        // An earlier installation may have left them.
+        let _ = fs::remove_dir_all(kept.0);
+    }
+    Ok(changed)
 }
 
 /// A driver gets no `name`: should its `driver` ever be unset, a name alone is fatal to git.
@@ -54,7 +59,7 @@ fn wanted_settings(programs: &Programs) -> Vec<(String, String)> {
 fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Result<bool> {
     let path = HooksPath::find(repo)?;
     let mut changed = false;
-    if path.is_private {
+    if path.is_private && !path.is_contested {
         if !path.theirs.path.exists() {
             atomic::write(&repo.private_dir().join(MADE_HOOKS_FOLDER), b"")?;
         }
@@ -69,6 +74,9 @@ fn write_hook_files(repo: &Repo, settings: &Settings, programs: &Programs) -> Re
         }
         path.forwarding.link_neighbours()?;
         changed |= path.start_forwarding(repo, settings)?;
+        if path.is_private {
+            changed |= path.theirs.vacate()?;
+        }
     }
     Ok(changed)
 }

@@ -1,4 +1,4 @@
-//! What each hook other than pre-commit does.
+//! What each hook other than pre-commit and pre-push does.
 
 use std::env;
 
@@ -9,7 +9,7 @@ use super::hooks::Hook;
 use super::made_commits::MadeCommits;
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Occasion, Replaceable};
-use super::{last_patch, outside_commit, resolution, staging, state};
+use super::{last_patch, outside_commit, resolution, staging, state, unseen_picks};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
         Hook::PostRewrite => post_rewrite(repo, &moment(), arguments),
         Hook::PrepareCommitMsg => prepare_commit_msg(repo, &moment(), arguments),
         Hook::PostIndexChange => resolution::post_index_change(repo, arguments),
-        Hook::PreCommit => Ok(()),
+        Hook::PreCommit | Hook::PrePush => Ok(()),
     }
 }
 
@@ -45,7 +45,7 @@ fn made_merge_commit(repo: &Repo) -> Result<bool> {
     Ok(repo.git_dir().join("MERGE_HEAD").exists() && repo.parents_of(head)?.len() > 1)
 }
 
-/// `HEAD` is a commit that git has just made. This is the only way in which one becomes ours.
+/// `HEAD` is a commit that git has just made.
 fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -> Result<()> {
     let Some(head) = repo.head()? else { return Ok(()) };
     let is_second_call = |it: Settled| it.new == Id(head) && it.index == IndexStamp::of_index(repo);
@@ -86,9 +86,8 @@ fn post_rewrite(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()
             .write(repo)?;
     }
     // The only chance for a rebase whose last pick was skipped or dropped.
-    let mut made = MadeCommits::open(repo);
-    if moment.verdict() == Verdict::Now && !made.commits().is_empty() {
-        settle_made(repo, moment, &mut made, head, Replaceable::Everything)?;
+    if moment.verdict() == Verdict::Now {
+        settle_made(repo, moment, &mut MadeCommits::open(repo), head, Replaceable::Everything)?;
     }
     Ok(())
 }
@@ -100,9 +99,14 @@ fn settle_made(
     head: ObjectId,
     replaceable: Replaceable,
 ) -> Result<()> {
+    unseen_picks::recover(repo, made, head)?;
+    if made.commits().is_empty() {
+        return Ok(());
+    }
     let settlement =
         settle::settle(repo, Occasion::Hook(moment.hook, replaceable), made.commits(), head)?;
     made.keep_only(settlement.pending)?;
+    made.note_settled_tip(settlement.head)?;
     if settlement.found_stale || Handoff::read(repo).last_pick.is_some() {
         let settled =
             Settled { old: Id(head), new: Id(settlement.head), index: IndexStamp::of_index(repo) };

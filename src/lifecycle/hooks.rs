@@ -1,4 +1,6 @@
-//! The git hooks that trueup needs. `install` wires exactly these.
+//! The git hooks that trueup needs. `install` sets up exactly these.
+
+use std::env;
 
 /// One of git's hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,10 +12,11 @@ pub enum Hook {
     PostRewrite,
     PostApplypatch,
     PostIndexChange,
+    PrePush,
 }
 
 impl Hook {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::PreCommit,
         Self::PrepareCommitMsg,
         Self::PostCommit,
@@ -21,6 +24,7 @@ impl Hook {
         Self::PostRewrite,
         Self::PostApplypatch,
         Self::PostIndexChange,
+        Self::PrePush,
     ];
 
     /// Git's name for it.
@@ -33,6 +37,7 @@ impl Hook {
             Self::PostRewrite => "post-rewrite",
             Self::PostApplypatch => "post-applypatch",
             Self::PostIndexChange => "post-index-change",
+            Self::PrePush => "pre-push",
         }
     }
 
@@ -63,6 +68,11 @@ impl Hook {
 
     /// Whether the binary's failure should stop git. For the others it must be ignored.
     pub fn may_stop_git(self) -> bool {
-        self == Self::PreCommit
+        matches!(self, Self::PreCommit | Self::PrePush)
     }
+}
+
+/// Our own git commands set this too, so that the hooks that they fire do not recurse.
+pub fn hooks_are_turned_off() -> bool {
+    env::var_os("TRUEUP").is_some_and(|value| value == "0")
 }

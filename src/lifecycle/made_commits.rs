@@ -12,6 +12,8 @@ use super::state;
 use crate::atomic;
 use crate::repo::{ObjectId, Repo};
 
+const SETTLED_TIP: &str = "trueup-settled";
+
 pub struct MadeCommits {
     /// None outside a sequence.
     file: Option<PathBuf>,
@@ -29,6 +31,17 @@ impl MadeCommits {
     /// Oldest first, so each comes after its parents.
     pub fn commits(&self) -> &[ObjectId] {
         &self.commits
+    }
+
+    /// `HEAD` as it was when the sequence was last settled, at an `exec` or a stop.
+    pub fn settled_tip(&self) -> Option<ObjectId> {
+        fs::read_to_string(self.file.as_ref()?.with_file_name(SETTLED_TIP)).ok()?.parse().ok()
+    }
+
+    pub fn note_settled_tip(&self, tip: ObjectId) -> Result<()> {
+        let Some(file) = &self.file else { return Ok(()) };
+        let record = file.with_file_name(SETTLED_TIP);
+        atomic::write_unflushed(&record, tip.to_string().as_bytes()).map(drop)
     }
 
     pub fn add(&mut self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {

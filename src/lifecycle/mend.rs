@@ -1,25 +1,24 @@
 //! `trueup mend`: settling the commits that no hook saw.
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
 
 use super::settle::{self, Occasion};
-use super::state;
+use super::{refs, state};
 use crate::repo::{ObjectId, Repo};
 use crate::terminal;
-use crate::text::printable;
+use crate::text::{first_few, printable};
 
 /// Replaces the stale commits of the current branch that are not pushed yet. Returns whether all
 /// of those are true now.
 pub fn mend(repo: &Repo) -> Result<bool> {
     ensure!(!repo.is_bare(), "this repository has no working tree; run `trueup mend` in a clone");
     ensure!(
-        state::folders(repo).next().is_none() && !repo.git_dir().join("MERGE_HEAD").exists(),
+        !state::is_in_sequence(repo) && !repo.git_dir().join("MERGE_HEAD").exists(),
         "a merge, rebase, cherry-pick, revert or am is under way (see `git status`); \
          finish or quit it, then run `trueup mend` again"
     );
     let Some(head) = repo.head()? else { return Ok(true) };
-    let commits = unpushed(repo, &[head], &[])?;
+    let commits = refs::unpushed(repo, &[head], &[])?;
     let settlement = settle::settle(repo, Occasion::Mend, &commits, head)?;
     if !settlement.found_stale {
         terminal::note("no commit of this branch is both stale and not pushed yet");
@@ -30,20 +29,11 @@ pub fn mend(repo: &Repo) -> Result<bool> {
     Ok(!settlement.left_stale)
 }
 
-/// The history of `tips`, parents first, less what a remote-tracking ref or one of `known` has.
-pub fn unpushed(repo: &Repo, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {
-    let known = known.iter().map(|id| format!("^{id}\n"));
-    let input: String = tips.iter().map(|id| format!("{id}\n")).chain(known).collect();
-    let list = repo.git(["rev-list", "--reverse", "--topo-order", "--ignore-missing", "--stdin"]);
-    let listed = list.args(["--not", "--remotes"]).stdin(input).text()?;
-    listed.lines().map(|line| Ok(line.parse()?)).collect()
-}
-
 fn tell_of_branches_with(repo: &Repo, old: ObjectId) -> Result<()> {
     let list = repo.git(["for-each-ref", "--format=%(refname:short)", "--contains"]);
     let branches = list.arg(old.to_string()).arg("refs/heads").text()?;
     if !branches.is_empty() {
-        let branches = branches.lines().map(printable).join(", ");
+        let branches = first_few(branches.lines().map(printable));
         terminal::note(format_args!("the stale commits are still on other branches: {branches}"));
     }
     Ok(())

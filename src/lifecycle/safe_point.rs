@@ -96,7 +96,7 @@ impl Moment {
                 Hook::PostIndexChange => is_last && awaits_commit,
                 Hook::PostCommit => is_last || has_outside_commit,
                 // A range fires none of these, so it is stopped or forgotten.
-                Hook::PostMerge | Hook::PostRewrite | Hook::PostApplypatch => true,
+                Hook::PostMerge | Hook::PostRewrite | Hook::PostApplypatch | Hook::PrePush => true,
             },
         };
         if is_safe { Verdict::Now } else { Verdict::Later }

@@ -22,6 +22,10 @@ pub fn folders(repo: &Repo) -> impl Iterator<Item = PathBuf> {
     folders.into_iter().filter(|folder| folder.is_dir())
 }
 
+pub fn is_in_sequence(repo: &Repo) -> bool {
+    folders(repo).next().is_some()
+}
+
 pub fn observe(repo: &Repo, hook: Hook) -> Moment {
     let read = |folder: PathBuf| match &folder {
         _ if folder.ends_with(REBASE) => rebase(&folder),

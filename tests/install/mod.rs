@@ -3,7 +3,10 @@
 mod doctor;
 mod init;
 mod managers;
+mod packages;
+mod pushing;
 mod script;
+mod upkeep;
 mod wiring;
 
 use std::fs;

@@ -9,6 +9,7 @@ mod rebases;
 mod restraint;
 mod setups;
 mod signing;
+mod unseen;
 
 pub use clone::WiredClone;
 pub(crate) use clone::scenarios;

@@ -15,7 +15,7 @@ scenarios! {
         says 'stale in .*: a tag' git rebase --continue; same HEAD~ mark";
     a_commit_pushed_at_a_stop, 1: "
         git init -q --bare ~/remote; git remote add origin ~/remote
-        stops git cherry-pick main..late; git push -q origin HEAD:refs/heads/wip; begin; set_title both
+        stops git cherry-pick main..late; git push -q --no-verify origin HEAD:refs/heads/wip; begin; set_title both
         says 'stale in' git cherry-pick --continue; same HEAD~ origin/wip";
     commits_below_one_made_without_hooks, 1: "
         git switch -q late; commit_test late3; stops git rebase main; set_title both

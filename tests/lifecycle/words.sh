@@ -79,3 +79,26 @@ says() {
 	"${@:2}" >~/said 2>&1 || fail "$(cat ~/said)"
 	grep -q -- "$1" ~/said || fail "no '$1' in: $(cat ~/said)"
 }
+
+# The command fails, and says this.
+refuses() {
+	stops "${@:2}" >~/said 2>&1
+	grep -q -- "$1" ~/said || fail "no '$1' in: $(cat ~/said)"
+}
+
+# A remote that has all the commits so far.
+serve() { git clone -q --bare . ~/server && git remote add origin ~/server && git fetch -q origin; }
+
+# The command gets Ctrl-C just after it has made the commit with this subject.
+interrupted_after() {
+	cat >.git/hooks/reference-transaction <<END
+#!/bin/sh
+[ "\$1" = committed ] && grep -q ' HEAD\$' && [ "\$(git log -1 --format=%s)" = $1 ] && rm "\$0" && kill -INT \$PPID
+exit 0
+END
+	chmod +x .git/hooks/reference-transaction
+	set -m
+	"${@:2}" &
+	stops wait $!
+	set +m
+}

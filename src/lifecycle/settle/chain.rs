@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::progress;
-use super::refs::{self, Ref};
+use crate::lifecycle::refs::{self, Ref};
 use crate::repo::{ObjectId, Repo};
 
 pub struct Chain {

@@ -55,7 +55,7 @@ fn stale(commits: Vec<(ObjectId, &[Move])>, reason: impl Display) {
     let verb = if paths.len() == 1 { "is" } else { "are" };
     let commits = describe(&commits.iter().map(|(commit, _)| *commit).collect_vec());
     terminal::warn(format_args!(
-        "{} {verb} stale in {commits}: {reason}\n`trueup write` stages the remedy, and so does the next commit",
+        "{} {verb} stale in {commits}: {reason}\n`trueup mend` replaces the commits that are not pushed yet; `trueup write` stages the true files",
         paths.join(", "),
     ));
 }

@@ -11,7 +11,6 @@ mod messages;
 mod notes;
 mod progress;
 mod protection;
-mod refs;
 mod sign;
 mod signer;
 mod switch;

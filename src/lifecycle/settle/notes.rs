@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 
-use super::refs::{self, Ref};
+use crate::lifecycle::refs::{self, Ref};
 use crate::repo::{ObjectId, Repo};
 
 /// Copies from the first commit of each pair to the second, under every notes ref.

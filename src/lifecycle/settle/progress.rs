@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::commit::Successors;
-use super::refs::{self, Ref};
 use crate::atomic;
+use crate::lifecycle::refs::{self, Ref};
 use crate::lifecycle::state::{PATCHES, REBASE};
 use crate::repo::{ObjectId, Repo};
 

@@ -6,8 +6,9 @@ use std::fmt;
 use anyhow::Result;
 
 use super::chain::Chain;
-use super::{progress, refs};
+use super::progress;
 use crate::lifecycle::hooks::Hook;
+use crate::lifecycle::refs;
 use crate::repo::{ObjectId, Repo};
 
 /// Who asks for commits to be replaced.

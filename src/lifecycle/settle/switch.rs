@@ -11,10 +11,11 @@ use bstr::{BString, ByteSlice};
 
 use super::chain::Chain;
 use super::commit::Successors;
+use super::progress;
 use super::protection::Occasion;
-use super::{progress, refs};
 use crate::atomic;
 use crate::lifecycle::moves::{self, Move};
+use crate::lifecycle::refs;
 use crate::repo::{ObjectId, Reach, Repo};
 use crate::signals::Deferral;
 

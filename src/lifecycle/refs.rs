@@ -41,10 +41,24 @@ pub fn unreached(
     commits: &[ObjectId],
     others: &[ObjectId],
 ) -> Result<HashSet<ObjectId>> {
-    let included = commits.iter().map(|id| format!("{id}\n"));
-    let input: String = included.chain(others.iter().map(|id| format!("^{id}\n"))).collect();
-    let listed = repo.git(["rev-list", "--ignore-missing", "--stdin"]).stdin(input).text()?;
-    listed.lines().map(|line| Ok(line.parse()?)).collect()
+    history(repo, commits, others, &[])
+}
+
+/// The history of `tips`, parents first, less what a remote-tracking ref or one of `known` has.
+pub fn unpushed(repo: &Repo, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {
+    history(repo, tips, known, &["--reverse", "--topo-order", "--not", "--remotes"])
+}
+
+fn history<C: FromIterator<ObjectId>>(
+    repo: &Repo,
+    tips: &[ObjectId],
+    excluded: &[ObjectId],
+    options: &[&str],
+) -> Result<C> {
+    let tips = tips.iter().map(|id| format!("{id}\n"));
+    let input: String = tips.chain(excluded.iter().map(|id| format!("^{id}\n"))).collect();
+    let list = repo.git(["rev-list", "--ignore-missing", "--stdin"]).args(options);
+    list.stdin(input).text()?.lines().map(|line| Ok(line.parse()?)).collect()
 }
 
 pub struct LogEntry {
@@ -52,10 +66,17 @@ pub struct LogEntry {
     pub message: BString,
 }
 
-/// None if the ref keeps no reflog.
+/// The latest entries of a reflog, newest first. Empty if the ref keeps none.
+pub fn log(repo: &Repo, name: &OsStr, most: usize) -> Vec<LogEntry> {
+    let log = repo.git(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs"]);
+    let listed = log.arg(format!("-{most}")).arg(name).arg("--").run().unwrap_or_default();
+    let entry = |line: &[u8]| {
+        let (id, message) = line.split_once_str(" ")?;
+        Some(LogEntry { id: ObjectId::from_hex(id).ok()?, message: message.into() })
+    };
+    listed.lines().filter_map(entry).collect()
+}
+
 pub fn newest_log_entry(repo: &Repo, name: &OsStr) -> Option<LogEntry> {
-    let log = repo.git(["log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%H %gs"]);
-    let line = log.arg(name).arg("--").run().ok()?;
-    let (id, message) = line.trim_end_with(|c| c == '\n').split_once_str(" ")?;
-    Some(LogEntry { id: ObjectId::from_hex(id).ok()?, message: message.into() })
+    log(repo, name, 1).pop()
 }
