@@ -28,7 +28,10 @@ impl MarkerReader {
     }
 
     pub fn read<'a>(&mut self, line: &'a [u8]) -> Role<'a> {
-        let Some((symbol, size, label)) = marker(line) else { return Role::Text };
+        let is_spaced = |rest: &[u8]| rest.first().is_none_or(u8::is_ascii_whitespace);
+        let Some((symbol, size, label)) = marker(line).filter(|it| is_spaced(it.2)) else {
+            return Role::Text;
+        };
         let innermost = self.open.last_mut().filter(|(own_size, _)| *own_size == size);
         let named = match (symbol, innermost) {
             (b'<', _) if self.sizes.contains(&size) => {
@@ -46,7 +49,7 @@ impl MarkerReader {
             (b'>', Some(_)) => self.open.pop().and(Some(Side::Theirs)),
             _ => return Role::Text,
         };
-        Role::Marker(named.map(|side| (side, label)))
+        Role::Marker(named.map(|side| (side, label.trim())))
     }
 
     pub fn is_in_conflict(&self) -> bool {
@@ -59,11 +62,11 @@ impl MarkerReader {
     }
 }
 
-/// The symbol, the size and the label of a line that looks like a marker.
+/// The symbol, the size and the rest of a line that starts like a marker.
 pub fn marker(line: &[u8]) -> Option<(u8, usize, &[u8])> {
     let symbol = *line.first().filter(|symbol| b"<|=>".contains(symbol))?;
-    let (run, label) = line.split_at(line.iter().take_while(|&&byte| byte == symbol).count());
-    label.first().is_none_or(u8::is_ascii_whitespace).then(|| (symbol, run.len(), label.trim()))
+    let size = line.iter().take_while(|&&byte| byte == symbol).count();
+    Some((symbol, size, &line[size..]))
 }
 
 /// The line ending that `text` uses, going by its first line.

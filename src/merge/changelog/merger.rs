@@ -11,7 +11,8 @@ use super::outline::Kind;
 use super::reasons;
 use super::versions::{BRANCHES, Id, Versions};
 use crate::merge::by_line;
-use crate::merge::engine::{self, Node, Rules, Side, Sides};
+use crate::merge::engine::pairing::{self, Places};
+use crate::merge::engine::{Decision, Siblings, Side, Sides, decide};
 use crate::merge::outcome::Conflict;
 
 /// A block of the result.
@@ -68,16 +69,21 @@ impl<'v> Merger<'v> {
     /// Adds nothing if the block is deleted, and each side's version if it is contested as a whole.
     fn decide(&mut self, id: Id, presence: Presence, placed: &mut Vec<Placed<'v>>) {
         let sole_side = BRANCHES.into_iter().filter(|&side| presence[side]).exactly_one().ok();
-        let reason = match (sole_side, self.moves.disputed.get(&id)) {
-            (Some(side), _) if self.unsettled.contains(&id) => {
+        // Where both sides have the block, its text and its children are decided one by one.
+        let is_same = |_: &Side, &side: &Side| sole_side.is_none() || self.is_unchanged(side, id);
+        let decision = decide(Sides::NAMES.map(|side| presence[side].then_some(side)), is_same);
+        let reason = match (decision, sole_side, self.moves.disputed.get(&id)) {
+            (_, Some(side), _) if self.unsettled.contains(&id) => {
                 let message = format!(
                     "the sides settled an earlier conflict differently, and only {side} has it here"
                 );
                 reasons::about(self.versions, id, &message)
             }
-            (Some(side), _) if presence.base && self.is_unchanged(side, id) => return,
-            (Some(side), _) if presence.base => reasons::deleted(self.versions, id, side),
-            (Some(_), Some(dispute)) => reasons::about(self.versions, id, dispute),
+            (Decision::Delete, ..) => return,
+            (Decision::EditedAndDeleted { editor }, ..) => {
+                reasons::deleted(self.versions, id, editor)
+            }
+            (_, Some(_), Some(dispute)) => reasons::about(self.versions, id, dispute),
             _ => return placed.push(self.keep(id, presence)),
         };
         self.conflicts.push(reason);
@@ -124,19 +130,10 @@ fn in_merged_order(lists: &Sides<Vec<Id>>) -> Vec<(Id, Presence)> {
         let kept = filled.next().filter(|_| presence.ours || presence.theirs);
         return kept.into_iter().flatten().map(|&id| (id, presence)).collect();
     }
-    // Keys of one width, or the engine would see an alphabetical order in 10 before 9.
-    let member = |id: &Id| Node::default().with_key(format!("{:09}", id.0));
-    let maps = lists.as_ref().map(|list| Node::map(list.iter().map(member)));
-    let engine::Resolution::Children(members) =
-        engine::merge_members(maps.as_ref(), &Rules::new()).root.resolution
-    else {
-        unreachable!("mappings with equal values always merge")
-    };
-    let read = |member: &engine::Merged| {
-        let key = &member.versions.ours.or(member.versions.theirs)?.key;
-        Some((Id(key.parse().ok()?), member.versions.map(|node| node.is_some())))
-    };
-    members.iter().filter_map(read).collect()
+    let rows = pairing::rows(lists.as_ref().map(Vec::as_slice), |&id| id);
+    let arranged = Siblings::new(&rows).arrange(|_| false).into_iter().map(|row| rows[row]);
+    let id = |row: Places| BRANCHES.into_iter().find_map(|side| Some(lists[side][row[side]?]));
+    arranged.filter_map(|row| Some((id(row)?, row.map(|at| at.is_some())))).collect()
 }
 
 /// Only prose merges by line. Space at the end of a line gives way to any other change.

@@ -1,6 +1,14 @@
-//! Repeats each side's moves in the other two versions, so that every block lies
-//! below one parent. Cutting a release is such a move: the entries that Unreleased had go to the
-//! release in all three versions, and those that the other side added remain.
+//! Repeats each side's moves in the other two versions, so that every block lies below one parent
+//! and can be decided among its siblings. Cutting a release is such a move:
+//!
+//! ```text
+//!          as written                  after the moves
+//! base     Unreleased: a               Unreleased:      1.1: a
+//! ours     1.1: a                      Unreleased:      1.1: a
+//! theirs   Unreleased: a, b            Unreleased: b    1.1: a
+//! ```
+//!
+//! Here the heading `1.1` is *lent* to the base and theirs, and `Unreleased` to ours.
 
 use std::iter;
 

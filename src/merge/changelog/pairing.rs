@@ -1,38 +1,28 @@
 //! Which block of one version is which block of another, despite moves and edits.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
-use std::hash::BuildHasher;
 
 use itertools::{Itertools, iproduct};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Kind, Outline, ROOT};
-use crate::merge::engine::{Sides, chunks};
+use crate::merge::engine::pairing::{ALIKE, Fingerprint, Pairs, by_alignment, by_key};
 
-/// The share of their words, in percent, that makes one entry an edit of another.
-const LEAST_LIKENESS: usize = 50;
 /// Past this many comparisons, edits are found by their place alone, which is more cautious.
 const MOST_COMPARISONS: usize = 250_000;
 
 pub struct Pairing<'o> {
     old: &'o Outline<'o>,
     new: &'o Outline<'o>,
-    to_new: Vec<Option<usize>>,
-    pub to_old: Vec<Option<usize>>,
+    pub pairs: Pairs,
     /// New blocks that have only their place in common with the old.
     pub rewritten: FxHashSet<usize>,
 }
 
 /// Pairs the base with one side, from the surest evidence to the weakest.
 pub fn pair<'o>(old: &'o Outline, new: &'o Outline) -> Pairing<'o> {
-    let mut pairing = Pairing {
-        old,
-        new,
-        to_new: vec![None; old.blocks.len()],
-        to_old: vec![None; new.blocks.len()],
-        rewritten: FxHashSet::default(),
-    };
+    let pairs = Pairs::new(old.blocks.len(), new.blocks.len());
+    let mut pairing = Pairing { old, new, pairs, rewritten: FxHashSet::default() };
     pairing.join(ROOT, ROOT);
     pairing.join_moved();
     pairing.join_edited();
@@ -43,7 +33,7 @@ pub fn pair<'o>(old: &'o Outline, new: &'o Outline) -> Pairing<'o> {
 impl<'o> Pairing<'o> {
     /// Pairs two blocks, and those of their children that kept their key or are renamed headings.
     fn join(&mut self, old: usize, new: usize) {
-        (self.to_new[old], self.to_old[new]) = (Some(new), Some(old));
+        self.pairs.join(old, new);
         let (olds, news) = (&self.old[old].children, &self.new[new].children);
         if olds.is_empty() || news.is_empty() {
             return;
@@ -56,13 +46,8 @@ impl<'o> Pairing<'o> {
         if before.clone().eq(after.clone()) {
             return olds.iter().zip(news).for_each(|(&old, &new)| self.join(old, new));
         }
-        // Aligning first tells repeated keys apart by their neighbours.
-        let (before, after) = (before.collect_vec(), after.collect_vec());
-        for chunk in chunks(Sides::new(&before[..], &after, &before)) {
-            let Sides { base, ours, .. } = chunk.ranges;
-            if before[base.clone()] == after[ours.clone()] {
-                base.zip(ours).for_each(|(old, new)| self.join(olds[old], news[new]));
-            }
+        for (old, new) in by_alignment(&before.collect_vec(), &after.collect_vec()) {
+            self.join(olds[old], news[new]);
         }
         self.join_same_keys(olds, news);
         self.join_pending_releases(olds, news);
@@ -70,31 +55,20 @@ impl<'o> Pairing<'o> {
     }
 
     fn unpaired(&self, olds: &[usize], news: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        let free = |all: &[usize], pairs: &[Option<usize>]| {
-            all.iter().copied().filter(|&at| pairs[at].is_none()).collect()
-        };
-        (free(olds, &self.to_new), free(news, &self.to_old))
+        self.pairs.unpaired(olds.iter().copied(), news.iter().copied())
     }
 
     fn unpaired_content(&self) -> (Vec<usize>, Vec<usize>) {
-        let content = |outline: &Outline| {
-            outline.blocks.iter().positions(|block| !block.kind.is_heading()).collect_vec()
-        };
-        self.unpaired(&content(self.old), &content(self.new))
+        self.pairs.unpaired(self.old.content(ROOT), self.new.content(ROOT))
     }
 
     fn join_same_keys(&mut self, olds: &[usize], news: &[usize]) {
         let (olds, news) = self.unpaired(olds, news);
-        let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
-        for new in news {
-            waiting.entry(self.new[new].identity()).or_default().push_back(new);
-        }
-        for old in olds {
-            if let Some(new) =
-                waiting.get_mut(&self.old[old].identity()).and_then(|w| w.pop_front())
-            {
-                self.join(old, new);
-            }
+        let keyed = |outline: &'o Outline, places: Vec<usize>| {
+            places.into_iter().map(move |at| (at, outline[at].identity()))
+        };
+        for (old, new) in by_key(keyed(self.old, olds), keyed(self.new, news)) {
+            self.join(old, new);
         }
     }
 
@@ -125,7 +99,7 @@ impl<'o> Pairing<'o> {
                 && before[old].kind.is_heading()
                 && before[old].kind == after[new].kind
                 && !before[old].is_unreleased()
-                && self.to_old[new].is_none()
+                && self.pairs.old_of[new].is_none()
             {
                 self.join(old, new);
             }
@@ -140,7 +114,7 @@ impl<'o> Pairing<'o> {
     }
 
     fn are_siblings(&self, old: usize, new: usize) -> bool {
-        self.to_new[self.old[old].parent] == Some(self.new[new].parent)
+        self.pairs.new_of[self.old[old].parent] == Some(self.new[new].parent)
     }
 
     fn join_edited(&mut self) {
@@ -154,13 +128,15 @@ impl<'o> Pairing<'o> {
         let candidates = iproduct!(&olds, &news)
             .filter(|((old, _), (new, _))| before[*old].kind == after[*new].kind)
             .filter(|((old, _), _)| before[*old].kind != Kind::Link)
-            .map(|((old, was), (new, is))| (*old, *new, likeness(was, is)))
-            .filter(|&(.., likeness)| likeness >= LEAST_LIKENESS)
+            .map(|((old, was), (new, is))| (*old, *new, was.overlap(is)))
+            .filter(|&(.., likeness)| likeness >= ALIKE)
             // Outer entries first: they decide which nested ones are siblings.
-            .sorted_by_key(|&(old, _, likeness)| (before.list_depth(old), Reverse(likeness)));
+            .sorted_by_key(|&(old, _, likeness)| {
+                (before.list_depth(old), Reverse((100.0 * likeness) as u8))
+            });
         for (old, new, _) in candidates {
             let can_move = before.is_below_heading(old) && after.is_below_heading(new);
-            let free = self.to_new[old].is_none() && self.to_old[new].is_none();
+            let free = self.pairs.new_of[old].is_none() && self.pairs.old_of[new].is_none();
             if free && (can_move || self.are_siblings(old, new)) {
                 self.join(old, new);
             }
@@ -170,40 +146,41 @@ impl<'o> Pairing<'o> {
     /// What is left replaces whatever stood in its place, so that two replacements conflict.
     fn join_rewritten(&mut self) {
         for old_parent in 0..self.old.blocks.len() {
-            let Some(new_parent) = self.to_new[old_parent] else { continue };
-            let mut vacated: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
-            let mut after = None;
-            for &old in &self.old[old_parent].children {
-                match self.to_new[old] {
-                    Some(new) if self.are_siblings(old, new) => after = Some(new),
-                    Some(_) => {}
-                    None => vacated.entry((after, self.old[old].kind)).or_default().push_back(old),
-                }
+            let Some(new_parent) = self.pairs.new_of[old_parent] else { continue };
+            let is_anchor = |old: usize, new: usize| self.are_siblings(old, new).then_some(new);
+            let olds =
+                gaps(self.old, old_parent, |old| Some(is_anchor(old, self.pairs.new_of[old]?)));
+            let news =
+                gaps(self.new, new_parent, |new| Some(is_anchor(self.pairs.old_of[new]?, new)));
+            if olds.is_empty() {
+                continue;
             }
-            after = None;
-            for &new in &self.new[new_parent].children {
-                let kind = self.new[new].kind;
-                if let Some(old) = self.to_old[new] {
-                    after = self.are_siblings(old, new).then_some(new).or(after);
-                } else if matches!(kind, Kind::Entry | Kind::Prose)
-                    && let Some(old) = vacated.get_mut(&(after, kind)).and_then(|v| v.pop_front())
-                {
-                    self.rewritten.insert(new);
-                    self.join(old, new);
-                }
+            for (old, new) in by_key(olds, news) {
+                self.rewritten.insert(new);
+                self.join(old, new);
             }
         }
     }
 }
 
-/// The hash of each word, in order.
-fn words(text: &str) -> Vec<u64> {
-    let text = text.to_lowercase();
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| FxBuildHasher.hash_one(word)).sorted_unstable().dedup().collect()
+/// The unpaired entries and prose below `parent`, each with its kind and the last anchor before it.
+/// `anchor` gives `None` for an unpaired block, and `Some(None)` for one that has moved away.
+fn gaps(
+    outline: &Outline,
+    parent: usize,
+    anchor: impl Fn(usize) -> Option<Option<usize>>,
+) -> Vec<(usize, (Kind, Option<usize>))> {
+    let mut after = None;
+    let unpaired = outline[parent].children.iter().filter_map(|&at| {
+        let (kind, paired) = (outline[at].kind, anchor(at));
+        after = paired.flatten().or(after);
+        (paired.is_none() && matches!(kind, Kind::Entry | Kind::Prose))
+            .then_some((at, (kind, after)))
+    });
+    unpaired.collect()
 }
 
-fn likeness(one: &[u64], another: &[u64]) -> usize {
-    let shared = one.iter().filter(|word| another.binary_search(word).is_ok());
-    200 * shared.count() / (one.len() + another.len()).max(1)
+fn words(text: &str) -> Fingerprint {
+    let text = text.to_lowercase();
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).unique().collect()
 }

@@ -1,12 +1,13 @@
 //! The three outlines together, with one id for all the versions of a block.
 
-use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::outline::{Block, Kind, Outline};
 use super::pairing::pair;
+use crate::merge::engine::pairing::Candidates;
 use crate::merge::engine::{Side, Sides};
 use crate::merge::markers::{MarkerReader, Role};
 
@@ -38,12 +39,22 @@ impl<'o> Versions<'o> {
             versions.record(Side::Base, None);
         }
         let [ours, theirs] = BRANCHES.map(|side| pair(outlines.base, outlines[side]));
-        for old in &ours.to_old {
+        for old in &ours.pairs.old_of {
             versions.record(Side::Ours, old.map(Id));
         }
-        let mut additions = versions.our_additions();
-        for (at, old) in theirs.to_old.iter().enumerate() {
-            let id = old.map(Id).or_else(|| versions.take_twin(at, &mut additions));
+        let mut additions = Candidates::default();
+        for at in ours.pairs.old_of.iter().positions(Option::is_none) {
+            let identity = outlines.ours[at].identity();
+            additions.add(at, versions.homes(Side::Ours, at).map(|home| (home, identity)));
+        }
+        for (at, old) in theirs.pairs.old_of.iter().enumerate() {
+            let id = old.map(Id).or_else(|| {
+                let identity = outlines.theirs[at].identity();
+                let mut homes = versions.homes(Side::Theirs, at);
+                let same =
+                    homes.find_map(|home| additions.take([(home.counterpart(), identity)]))?;
+                Some(versions.ids.ours[same])
+            });
             versions.record(Side::Theirs, id);
         }
         versions.rewritten = Sides::new(Default::default(), ours.rewritten, theirs.rewritten);
@@ -60,48 +71,22 @@ impl<'o> Versions<'o> {
         self.ids[side].push(id);
     }
 
-    fn our_additions(&self) -> Additions<'o> {
-        let mut additions = Additions::default();
-        for (at, &id) in
-            self.ids.ours.iter().enumerate().filter(|(_, id)| !self.has(Side::Base, **id))
-        {
-            for scope in self.scopes(Side::Ours, at) {
-                additions
-                    .entry((scope, self.outlines.ours[at].identity()))
-                    .or_default()
-                    .push_back(id);
-            }
-        }
-        additions
-    }
-
-    /// Our addition that is the same as their addition at `at`.
-    fn take_twin(&self, at: usize, additions: &mut Additions<'o>) -> Option<Id> {
-        self.scopes(Side::Theirs, at).find_map(|scope| {
-            let identity = self.outlines.theirs[at].identity();
-            let waiting = additions.get_mut(&(scope.counterpart(), identity))?;
-            std::iter::from_fn(|| waiting.pop_front()).find(|&id| !self.has(Side::Theirs, id))
-        })
-    }
-
     /// Where the other side must have added the same block for the two to be one, closest first.
-    fn scopes(&self, side: Side, at: usize) -> impl Iterator<Item = Scope<'o>> + use<'o> {
+    fn homes(&self, side: Side, at: usize) -> impl Iterator<Item = Home<'o>> + use<'o> {
         let outline = self.outlines[side];
         let parent = outline[at].parent;
         let subsection =
             if outline[parent].kind == Kind::Release { "" } else { &outline[parent].key };
         let wider = match outline.release_of(parent) {
-            _ if outline[at].kind == Kind::Link => Some(Scope::File),
+            _ if outline[at].kind == Kind::Link => Some(Home::File),
             _ if outline[at].kind.is_heading() || !outline.is_below_heading(at) => None,
-            Some(release) if outline[release].is_unreleased() => {
-                Some(Scope::Unreleased(subsection))
-            }
+            Some(release) if outline[release].is_unreleased() => Some(Home::Unreleased(subsection)),
             Some(release) if !self.has(Side::Base, self.ids[side][release]) => {
-                Some(Scope::NewRelease(subsection))
+                Some(Home::NewRelease(subsection))
             }
             _ => None,
         };
-        [Scope::Parent(self.ids[side][parent])].into_iter().chain(wider)
+        [Home::Parent(self.ids[side][parent])].into_iter().chain(wider)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
@@ -184,10 +169,8 @@ impl<'o> Versions<'o> {
     }
 }
 
-type Additions<'o> = FxHashMap<(Scope<'o>, (Kind, &'o str)), VecDeque<Id>>;
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope<'o> {
+enum Home<'o> {
     Parent(Id),
     /// A link's label holds for the whole file.
     File,
@@ -197,7 +180,7 @@ enum Scope<'o> {
     NewRelease(&'o str),
 }
 
-impl Scope<'_> {
+impl Home<'_> {
     fn counterpart(self) -> Self {
         match self {
             Self::Unreleased(subsection) => Self::NewRelease(subsection),

@@ -5,11 +5,10 @@ mod shrinkage;
 
 pub(crate) use editor::Editor;
 
+use self::shrinkage::{KEY, number};
 use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides};
 use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 use crate::merge::{formats::Format, general};
-
-const KEY: [&str; 3] = ["file", "qualname", "kind"];
 
 pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     if serde_json::from_slice::<serde::de::IgnoredAny>(files.ours).is_ok() {
@@ -46,8 +45,4 @@ fn raise_over_drop(contest: &Contest) -> Option<Side> {
 
 fn numbers(contest: &Contest) -> Option<Sides<usize>> {
     contest.values.try_map(|node| number(node).ok_or(())).ok()
-}
-
-fn number(node: Option<&Node>) -> Option<usize> {
-    node?.scalar_text()?.parse().ok()
 }

@@ -6,8 +6,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Editor, KEY, number};
+use super::editor::Editor;
+use crate::merge::engine::pairing::by_unique_key;
 use crate::merge::engine::{Node, Side, Sides};
+
+pub const KEY: [&str; 3] = ["file", "qualname", "kind"];
 
 type Key<'a> = [Option<&'a str>; 3];
 type Rows<'a> = FxHashMap<Key<'a>, (usize, &'a Node<'a>)>;
@@ -54,17 +57,10 @@ fn by_key<'a>(editor: &'a Editor) -> Option<Rows<'a>> {
 fn moves<'a>(base: &Rows<'a>, side: &Rows<'a>) -> FxHashMap<Key<'a>, Key<'a>> {
     let only_in = |these: &Rows<'a>, others: &Rows<'a>| {
         let rows = these.iter().filter(|(key, _)| !others.contains_key(*key));
-        rows.map(|(key, (_, row))| ((key[1], key[2], row.get("class"), row.get("reason")), *key))
-            .into_group_map()
+        rows.map(|(key, (_, row))| (*key, (key[1], key[2], row.get("class"), row.get("reason"))))
+            .collect_vec()
     };
-    let came = only_in(side, base);
-    let pairs = only_in(base, side).into_iter().filter_map(|(likeness, went)| {
-        match (&went[..], &came.get(&likeness)?[..]) {
-            ([from], [to]) => Some((*from, *to)),
-            _ => None,
-        }
-    });
-    pairs.collect()
+    by_unique_key(only_in(base, side), only_in(side, base)).into_iter().collect()
 }
 
 /// Whether dropping this row loses nothing that a person has written since the base.
@@ -77,4 +73,8 @@ fn writing<'a>(row: &'a Node) -> impl Iterator<Item = &'a str> {
         let value = if matches!(&*field.key, "file" | "count") { "" } else { field.source.body() };
         [field.source.lead(), &*field.key, value, field.source.tail()].map(str::trim)
     })
+}
+
+pub fn number(node: Option<&Node>) -> Option<usize> {
+    node?.scalar_text()?.parse().ok()
 }

@@ -1,15 +1,15 @@
 //! Markdown notes, merged section by section. What cannot be merged is kept twice, never refused.
 
-mod draft;
+mod chain;
 mod pairing;
 mod sections;
 
 use std::borrow::Cow;
 
-use self::draft::Draft;
-use self::pairing::Pairs;
+use self::chain::Chain;
 use self::sections::{Ids, Section};
-use crate::merge::engine::Sides;
+use crate::merge::engine::pairing::Places;
+use crate::merge::engine::{Decision, Sides, decide};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 use crate::text::BYTE_ORDER_MARK;
 
@@ -19,8 +19,8 @@ pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     let texts = texts.map(plain);
     let mut names = Ids::default();
     let sections = texts.as_ref().map(|text| sections::split(text, &mut names));
-    let (draft, notices) = merge_sections(&sections);
-    let merged: String = mark.into_iter().chain(draft.pieces()).collect();
+    let (chain, notices) = merge_sections(&sections);
+    let merged: String = mark.into_iter().chain(chain.pieces()).collect();
     Ok(Outcome::new(merged).with_notices(notices))
 }
 
@@ -35,50 +35,54 @@ fn plain(text: &str) -> Cow<'_, str> {
     text
 }
 
-fn merge_sections<'a>(sections: &Sides<Vec<Section<'a>>>) -> (Draft<'a>, Vec<String>) {
+fn merge_sections<'a>(sections: &Sides<Vec<Section<'a>>>) -> (Chain<'a>, Vec<String>) {
     let Sides { base, ours, theirs } = sections;
-    let (ours_to_base, theirs_to_base) =
-        (Pairs::with_base(ours, base), Pairs::with_base(theirs, base));
-    let partners = Pairs::partners((theirs, &theirs_to_base), (ours, &ours_to_base));
-    let mut draft = Draft::new();
+    let (to_ours, to_theirs) = (pairing::with_base(base, ours), pairing::with_base(base, theirs));
+    let partners = pairing::partners([ours, theirs], [&to_ours, &to_theirs]);
+    let mut chain = Chain::new();
     let mut notices = Vec::new();
     let mut note = |section: &Section, what| notices.push(format!("{}: {what}", section.title()));
+    let decide = |row: Places| {
+        let bodies = sections.as_ref().zip(row).map(|(all, at)| Some(all[at?].body));
+        decide(bodies, PartialEq::eq)
+    };
 
     let mut places = vec![None; ours.len()];
-    for (index, section) in ours.iter().enumerate() {
-        let original = ours_to_base.of_left[index].map(|index| &base[index]);
-        if let (Some(original), None) = (original, partners.of_right[index]) {
-            if section.body == original.body {
-                continue;
+    for (at, section) in ours.iter().enumerate() {
+        let row = Sides::new(to_ours.old_of[at], Some(at), partners.new_of[at]);
+        match decide(row) {
+            Decision::Delete => continue,
+            Decision::EditedAndDeleted { .. } => {
+                note(section, "theirs deleted it and ours edited it; it is kept")
             }
-            note(section, "theirs deleted it and ours edited it; it is kept");
+            _ => {}
         }
-        places[index] = Some(draft.append(*section, original.is_none()));
+        places[at] = Some(chain.append(*section, row.base.is_none()));
     }
 
     let mut anchor = None;
-    for (index, section) in theirs.iter().enumerate() {
-        let original = theirs_to_base.of_left[index].map(|index| &base[index]);
-        let partner = partners.of_left[index].and_then(|at| Some((&ours[at], places[at]?)));
-        match (partner, original) {
+    for (at, section) in theirs.iter().enumerate() {
+        let row = Sides::new(to_theirs.old_of[at], partners.old_of[at], Some(at));
+        match (row.ours.and_then(|at| Some((&ours[at], places[at]?))), decide(row)) {
             (Some((partner, place)), _) => {
                 anchor = Some(place);
-                if let Some(merged) = merge_partners(original, partner, section) {
-                    draft.rewrite(place, merged);
+                if let Some(merged) = merge_partners(row.base.map(|at| &base[at]), partner, section)
+                {
+                    chain.rewrite(place, merged);
                 } else {
-                    draft.append(*section, true);
+                    chain.append(*section, true);
                     note(section, "both sides rewrote it; their version is at the end");
                 }
             }
-            (None, Some(original)) if section.body == original.body => {}
-            (None, Some(_)) => {
-                draft.append(*section, true);
+            (None, Decision::Delete) => {}
+            (None, Decision::EditedAndDeleted { .. }) => {
+                chain.append(*section, true);
                 note(section, "ours deleted it and theirs edited it; it is kept, at the end");
             }
-            (None, None) => anchor = Some(draft.insert(anchor, *section)),
+            (None, _) => anchor = Some(chain.insert(anchor, *section)),
         }
     }
-    (draft, notices)
+    (chain, notices)
 }
 
 /// The body, the lines added to it, and the gap; `None` if both sides rewrote the body.

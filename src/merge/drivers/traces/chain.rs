@@ -1,4 +1,7 @@
 //! The merged trace while it is put together: a linked list, since sections arrive in its middle.
+//!
+//! The record format says where each goes, and differs from the engine's order: a new section
+//! also moves past those that both sides added, and past those that were sent to the end.
 
 use std::iter;
 
@@ -9,7 +12,7 @@ use super::sections::Section;
 /// From this level on, a section belongs under the one before it and must not drift away.
 const SUBSECTION_LEVEL: usize = 3;
 
-/// A section's place in the draft.
+/// A section's place in the chain.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place(usize);
 
@@ -24,7 +27,7 @@ struct Link<'a> {
     next: Option<Place>,
 }
 
-pub struct Draft<'a> {
+pub struct Chain<'a> {
     links: Vec<Link<'a>>,
     end: Place,
     /// How far a walk from a place got, for each lowest level that it may pass. They stay true: a
@@ -32,7 +35,7 @@ pub struct Draft<'a> {
     shortcuts: FxHashMap<(Place, usize), Place>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Chain<'a> {
     pub fn new() -> Self {
         let top = Link { section: Section::default(), added: "", is_loose: false, next: None };
         Self { links: vec![top], end: TOP, shortcuts: FxHashMap::default() }
