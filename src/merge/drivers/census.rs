@@ -4,14 +4,14 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::derived::DerivedFile;
-use super::record::{Layout, add_records, records_of, set, take, text_of};
+use super::record::{JsonWriter, add_records, records_of, set, take, text_of};
 use crate::merge::engine::{Contest, KEY_SEPARATOR, Node, Rule, Rules, Side, Sides};
 use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 
 const MODULES: &str = "modules";
 const CONSUMES: &str = "consumes";
 
-const LAYOUT: Layout = Layout { ascii: false, ..Layout::INDENTED };
+const WRITER: JsonWriter = JsonWriter { ascii: false, ..JsonWriter::INDENTED };
 
 pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
     DerivedFile { into_entries, rules, write }.merge(files, context)
@@ -56,7 +56,7 @@ fn write(mut merged: Node) -> String {
         Node::map([Node::list(consumes).with_key(CONSUMES)]).with_key(name)
     });
     set(&mut merged, MODULES, Node::map(modules));
-    LAYOUT.write([&merged])
+    WRITER.write([&merged])
 }
 
 fn module_of<'n>(entry: &'n Node) -> &'n str {

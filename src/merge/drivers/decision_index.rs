@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::record::{
-    Draft, Layout, NO_TEMPLATES, ONE, Stamp, add_records, fill, higher_rank, is_record_of, read,
-    record_rules, records_of, set, take, text_of,
+    JsonWriter, MergedEntries, NO_TEMPLATES, ONE, Stamp, add_records, fill, higher_rank,
+    is_record_of, read, record_rules, records_of, set, take, text_of,
 };
 use crate::merge::engine::{Contest, Merged, Node, Rule, Rules, Side, Sides, Value};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
@@ -33,18 +33,18 @@ const NULL_BY_DEFAULT: [&str; 8] = [
 pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     let texts = pipeline::decode(files)?;
     let entries = read::each(read::documents(texts)?, into_entries)?;
-    let mut draft = Draft::new(&entries, &rules());
-    draft.object(fault);
-    if draft.resolve(Side::Ours).get("mission_id").is_none() {
-        draft.refuse("the index lacks `mission_id`; add it");
+    let mut merge = MergedEntries::new(&entries, &rules());
+    merge.object(fault);
+    if merge.resolve(Side::Ours).get("mission_id").is_none() {
+        merge.refuse("the index lacks `mission_id`; add it");
     }
-    draft.write(|mut merged| {
+    merge.write(|mut merged| {
         let by_id = records_of(&mut merged, ENTRIES);
         let mut by_time: Vec<&Node> = by_id.iter().collect();
         by_time.sort_by_cached_key(|it| stamp(it, "created_at").map(|stamp| stamp.instant()));
         set(&mut merged, ENTRIES, Node::list(by_time.into_iter().cloned()));
         fill(&mut merged, "version", ONE);
-        Layout::INDENTED.write([&merged])
+        JsonWriter::INDENTED.write([&merged])
     })
 }
 

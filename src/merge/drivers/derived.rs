@@ -3,7 +3,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::record::{Draft, ONE, fill, read};
+use super::record::{MergedEntries, ONE, fill, read};
 use crate::merge::engine::{Node, Rule, Rules, Side, Sides};
 use crate::merge::markers::{self, MarkerReader, Role};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
@@ -35,7 +35,7 @@ impl DerivedFile {
             _ => self.read(text),
         })?;
         let newline = markers::line_ending(files.ours);
-        Draft::new(&entries, &rules).write(|mut merged| {
+        MergedEntries::new(&entries, &rules).write(|mut merged| {
             fill(&mut merged, VERSION, ONE);
             (self.write)(merged).replace('\n', newline)
         })

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, bail};
 use itertools::Itertools;
 
-use super::record::{Draft, Layout, Stamp, only_holder, read, text_of};
+use super::record::{JsonWriter, MergedEntries, Stamp, only_holder, read, text_of};
 use crate::merge::engine::{Merged, Node, Rule, Rules, Side, Sides, Value};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
@@ -18,10 +18,10 @@ pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
         .at("", Rule::FirstAppearance)
         .at("/**", Rule::Atomic)
         .at("/**", Rule::KeepEdited);
-    let mut draft = Draft::new(&logs, &rules);
-    draft.overrule(|_, event| only_holder(event));
-    object_to_forks(&mut draft);
-    draft.write(|log| Layout::ONE_LINE.write(in_time_order(log.children())))
+    let mut merge = MergedEntries::new(&logs, &rules);
+    merge.overrule(|_, event| only_holder(event));
+    object_to_forks(&mut merge);
+    merge.write(|log| JsonWriter::ONE_LINE.write(in_time_order(log.children())))
 }
 
 fn read_logs(texts: Sides<&str>) -> Result<Sides<Node<'_>>> {
@@ -81,15 +81,15 @@ impl<'t> Move<'t> {
 
 /// In a fork, both sides move a package out of one lane, to different lanes, and one move is a
 /// setback. Sorted by time, whichever came last would silently overturn the other.
-fn object_to_forks(draft: &mut Draft) {
-    let moves = draft.entries().iter().filter_map(Move::of);
+fn object_to_forks(merge: &mut MergedEntries) {
+    let moves = merge.entries().iter().filter_map(Move::of);
     let mut forks = moves.into_group_map_by(|it| (it.package, it.from));
     forks.retain(|_, moves| {
         !moves.iter().map(|it| it.side).all_equal()
             && !moves.iter().map(|it| it.to).all_equal()
             && moves.iter().any(Move::is_setback)
     });
-    draft.object(|entry| {
+    merge.object(|entry| {
         let Move { side, package, from, to } = Move::of(entry)?;
         forks.contains_key(&(package, from)).then(|| {
             format!("fork: both sides move {package} out of {from:?}; {side} has to_lane {to:?}")

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::derived::DerivedFile;
-use super::record::{Layout, is_digits, set};
+use super::record::{JsonWriter, is_digits, set};
 use crate::merge::engine::{Node, Rule, Rules, Sides, Value};
 use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 
@@ -28,7 +28,7 @@ fn write(mut merged: Node) -> String {
         // Both sides removed the same files.
         set(&mut merged, COUNT, Value::Number("0".into()));
     }
-    Layout::ONE_LINE.write([&merged])
+    JsonWriter::ONE_LINE.write([&merged])
 }
 
 fn count<'n>(document: &'n Node) -> Option<&'n str> {

@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::record::{
-    Draft, Layout, ONE, Rank, add_records, by_rank, fill, is_digits, is_record_of, read,
-    record_rules, records_of, set, take, text_of,
+    JsonWriter, MergedEntries, ONE, Rank, add_records, by_rank, fill, is_digits, is_record_of,
+    read, record_rules, records_of, set, take, text_of,
 };
 use crate::merge::engine::{Merged, Node, Resolution, Sides};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
@@ -16,13 +16,13 @@ pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     let texts = pipeline::decode(files)?;
     let mut entries = read::each(read::documents(texts)?, into_entries)?;
     forget_replaced_rows(&mut entries);
-    let mut draft = Draft::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
-    draft.object(blended_opaque_row);
-    draft.write(|mut merged| {
+    let mut merge = MergedEntries::new(&entries, &record_rules().at("/rows/*/*", by_rank(rank)));
+    merge.object(blended_opaque_row);
+    merge.write(|mut merged| {
         let rows = records_of(&mut merged, ROWS);
         set(&mut merged, ROWS, Node::map(rows));
         fill(&mut merged, "schema_version", ONE);
-        Layout::INDENTED.write([&merged])
+        JsonWriter::INDENTED.write([&merged])
     })
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::record::{Draft, Layout, is_digits, only_holder, read, set, take, united};
+use super::record::{JsonWriter, MergedEntries, is_digits, only_holder, read, set, take, united};
 use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides, Value, Versions};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
 
@@ -18,7 +18,7 @@ const GROUPS: [&[&str]; 3] = [FLATTEN_KEYS, MERGE_KEYS, ACCEPT_KEYS];
 const OUR_KEYS: [&[&str]; 3] =
     [MERGE_KEYS, ACCEPT_KEYS, &["vcs", "vcs_locked_at", NUMBER, "status", "baseline_merge_commit"]];
 
-const LAYOUT: Layout = Layout { ascii: false, ..Layout::INDENTED };
+const WRITER: JsonWriter = JsonWriter { ascii: false, ..JsonWriter::INDENTED };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -41,8 +41,8 @@ pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
     let history = mode.merge_history(read::each(Sides::new(base, ours, theirs), take_history)?);
     let is_flattening = is_flattening(&documents);
 
-    let mut draft = Draft::new(&documents, &mode.rules());
-    draft.overrule(|key, values| {
+    let mut merge = MergedEntries::new(&documents, &mode.rules());
+    merge.overrule(|key, values| {
         // Without a base the result starts from theirs, whose spelling of an equal value stays.
         let starts_from_theirs = mode != Mode::ThreeWay
             && mode.owner(key, values) == Side::Theirs
@@ -51,9 +51,9 @@ pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
                 || (is_flattening && FLATTEN_KEYS.contains(&key)));
         holder_of_number(key, values).or(starts_from_theirs.then_some(Side::Theirs))
     });
-    draft.write(|mut merged| {
+    merge.write(|mut merged| {
         history.iter().for_each(|history| set(&mut merged, HISTORY, history.clone()));
-        LAYOUT.write([&merged])
+        WRITER.write([&merged])
     })
 }
 

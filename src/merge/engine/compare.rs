@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::decimal::Decimal;
 use super::tree::{Node, Value};
+use crate::merge::version::Version;
 
 /// `None` unless both are numbers, both instants or both versions.
 pub fn compare(a: &Node, b: &Node) -> Option<Ordering> {
@@ -34,12 +35,9 @@ fn instant(text: &str) -> Option<Timestamp> {
 }
 
 /// What stands before the first digit (`v`, `^`), and the version from there on.
-fn version(text: &str) -> Option<(&str, (Vec<u64>, semver::Prerelease))> {
+fn version(text: &str) -> Option<(&str, Version)> {
     let (prefix, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-    let rest = rest.split_once('+').map_or(rest, |(version, _build)| version);
-    let (release, pre) = rest.split_once('-').unwrap_or((rest, ""));
-    let parts = release.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    (!prefix.ends_with('-')).then_some((prefix, (parts, pre.parse().ok()?)))
+    Some((prefix, Version::parse(rest)?)).filter(|_| !prefix.ends_with('-'))
 }
 
 #[cfg(test)]
@@ -50,6 +48,7 @@ mod tests {
     fn versions_and_instants_are_not_compared_as_text() {
         for (less, more) in [
             ("1.9", "1.10"),
+            ("1.2.0-rc.1", "1.2"),
             ("v2.0.0-rc.1", "v2.0.0"),
             ("2025-01-01T10:00:00+02:00", "2025-01-01T09:00:00Z"),
             ("2025-01-01", "2025-01-01 00:00:01"),

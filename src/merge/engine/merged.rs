@@ -12,7 +12,7 @@ const LONGEST_SHOWN_VALUE: usize = 120;
 
 pub struct Merge<'t> {
     pub root: Merged<'t>,
-    pub conflicts: Vec<Conflict<'t>>,
+    pub conflicts: Vec<Contested<'t>>,
     pub set_aside: Vec<SetAside<'t>>,
     /// Whether a rule describes some collection that both sides changed.
     pub is_ruled: bool,
@@ -81,13 +81,13 @@ impl<'t> Merged<'t> {
 }
 
 /// Shown as `/dependencies/react: ours "19.1", theirs "18.3", base "18.2"`.
-pub struct Conflict<'t> {
+pub struct Contested<'t> {
     pub path: Vec<String>,
     pub values: Versions<'t>,
 }
 
-impl From<&Conflict<'_>> for outcome::Conflict {
-    fn from(conflict: &Conflict) -> Self {
+impl From<&Contested<'_>> for outcome::Conflict {
+    fn from(conflict: &Contested) -> Self {
         let Sides { base, ours, theirs } = conflict.values.map(show);
         Self::new(pointer(&conflict.path), format!("ours {ours}, theirs {theirs}, base {base}"))
     }

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::children::{self, Slot};
 use super::decimal::add_changes;
 use super::diff3::merge_parts;
-use super::merged::{Conflict, Merge, Merged, Resolution, SetAside};
+use super::merged::{Contested, Merge, Merged, Resolution, SetAside};
 use super::rules::{Contest, Rule, Rules};
 use super::sides::{Decision, Side, Sides, decide};
 use super::tree::{KEY_SEPARATOR, Node, Value, Versions, layout_model};
@@ -51,7 +51,7 @@ struct Merger<'m, 't> {
     rules: &'m Rules<'m>,
     follows_text: bool,
     path: Vec<String>,
-    conflicts: Vec<Conflict<'t>>,
+    conflicts: Vec<Contested<'t>>,
     set_aside: Vec<SetAside<'t>>,
     is_ruled: bool,
 }
@@ -204,7 +204,7 @@ impl<'t> Merger<'_, 't> {
         let path = self.path.clone();
         match winner {
             Some(winner) => self.set_aside.push(SetAside { path, values, winner }),
-            None => self.conflicts.push(Conflict { path, values }),
+            None => self.conflicts.push(Contested { path, values }),
         }
         winner.map_or(Resolution::Conflict, Resolution::Taken)
     }

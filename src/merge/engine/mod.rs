@@ -2,7 +2,7 @@
 //!
 //! Three parts serve items of any kind: [`pairing`] says which are versions of each other,
 //! [`Siblings`] orders them, and [`decide`] keeps, deletes or contests each. [`merge`] applies them
-//! to a tree. What both sides changed goes to the [`Rule`]s, or comes back as a [`Conflict`].
+//! to a tree. What both sides changed goes to the [`Rule`]s, or comes back as a [`Contested`].
 
 mod children;
 mod compare;
@@ -20,7 +20,7 @@ mod source;
 mod tree;
 
 pub use diff3::{Chunk, chunks};
-pub use merged::{Conflict, Merge, Merged, Resolution, SetAside, pointer};
+pub use merged::{Contested, Merge, Merged, Resolution, SetAside, pointer};
 pub use merger::{merge, merge_members, merge_text};
 pub use order::{Siblings, Tie};
 pub use repeats::{repeated_identities, repeated_items};

@@ -53,6 +53,12 @@ impl<'a> Source<'a> {
         Self { file, offsets, style }
     }
 
+    /// The same text, at `start` in another version.
+    pub fn moved_to(self, file: &'a str, start: usize) -> Self {
+        let offsets = self.offsets.map(|at| at - self.offsets[0] + start as u32);
+        Self { file, offsets, ..self }
+    }
+
     fn between(&self, from: usize, to: usize) -> Range<usize> {
         self.offsets[from] as usize..self.offsets[to] as usize
     }

@@ -1,12 +1,11 @@
 //! The three versions of a file, parsed.
 
-use crate::merge::engine::{Side, Sides, Source, Style, Versions};
+use crate::merge::engine::{Side, Sides, Style, Versions};
 use crate::merge::formats::{Document, Format, ReadError, yaml};
 use crate::merge::parallel::both;
 
 pub struct Inputs<'a> {
     format: Format,
-    pub texts: Sides<&'a str>,
     /// There is no base if both sides added the file.
     pub documents: Sides<Option<Document<'a>>>,
     /// Whether some side has several YAML documents, so that all are read as lists of them.
@@ -27,7 +26,7 @@ impl<'a> Inputs<'a> {
             let document = (!is_missing).then(|| format.read(texts[side], other));
             document.transpose().map_err(|error| (side, error))
         };
-        let (base, (ours, theirs)) = if format.shares_values() {
+        let (base, (ours, theirs)) = if format.shares_values(texts.base) {
             let base = read(Side::Base, None);
             let other = base.as_ref().ok().and_then(Option::as_ref);
             let branches = (read(Side::Ours, other), read(Side::Theirs, other));
@@ -44,7 +43,7 @@ impl<'a> Inputs<'a> {
             .zip(are_cut)
             .map(|(document, is_cut)| Some(adapt(document?, are_streams, is_cut)));
         let result_is_cut = are_cut[are_cut.choose_or_ours()];
-        Ok(Self { format, texts, documents, are_streams, result_is_cut })
+        Ok(Self { format, documents, are_streams, result_is_cut })
     }
 
     /// Reads a merge of the inputs in the way that they were read.
@@ -59,19 +58,6 @@ impl<'a> Inputs<'a> {
 
     pub fn data(&self) -> Versions<'_> {
         self.documents.as_ref().map(|document| document.as_ref().map(Document::data))
-    }
-
-    /// If both sides added the file, a header that they share counts as the base's.
-    pub fn remarks(&self) -> Sides<&[&'a str]> {
-        let mut remarks =
-            self.documents.as_ref().map(|side| side.as_ref().map_or(&[][..], |side| &side.remarks));
-        if self.documents.base.is_none() {
-            let Sides { ours, theirs, .. } = self.texts;
-            let shared = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
-            let is_shared = |remark: &&str| Source::range_in(ours, remark).end < shared;
-            remarks.base = &remarks.ours[..remarks.ours.partition_point(is_shared)];
-        }
-        remarks
     }
 
     /// Ours and theirs.

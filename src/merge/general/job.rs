@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::comment_counts::CommentCounts;
 use super::inputs::Inputs;
 use super::marking;
-use super::remarks::Remarks;
 use super::splice::{Spliced, splice};
 use crate::merge::engine::{self, Merge, Resolution, Rules, Side, Sides};
 use crate::merge::formats::{Document, Format, ReadError};
@@ -64,18 +64,18 @@ impl Parsed for Job<'_> {
 
     fn merge(&self) -> Result<Outcome, Stop> {
         let merge = engine::merge_text(self.inputs.layouts(), &self.rules);
-        let remarks = Remarks::new(self.inputs.remarks());
-        let write = |side| splice(&merge.root, self.inputs.texts, &remarks, side);
+        let comments = CommentCounts::new(self.inputs.documents.as_ref().map(Option::as_ref));
+        let write = |side| splice(&merge.root, &comments, side);
         let ours = write(Side::Ours);
         if merge.conflicts.is_empty() && ours.regions.is_empty() {
-            let text = self.verify(ours.text, &merge, &remarks)?;
+            let text = self.verify(ours.text, &merge, &comments)?;
             return Ok(Outcome::new(text).with_notices(&merge.set_aside));
         }
         let conflicts = merge.conflicts.iter().map(Conflict::from).chain(ours.conflicts.clone());
         let stop = Stop::conflicts(conflicts).with_notes(&merge.set_aside);
         let writings = Sides::new(write(Side::Base), ours, write(Side::Theirs));
         if matches!(merge.root.resolution, Resolution::Conflict)
-            || !self.can_show(&writings, &remarks)
+            || !self.can_show(&writings, &comments)
         {
             return Err(stop);
         }
@@ -85,20 +85,25 @@ impl Parsed for Job<'_> {
 
 impl Job<'_> {
     /// Whether taking either side gives a valid file, and no comment is missing from both.
-    fn can_show(&self, writings: &Sides<Spliced>, remarks: &Remarks) -> bool {
+    fn can_show(&self, writings: &Sides<Spliced>, comments: &CommentCounts) -> bool {
         let read = |side: Side| self.inputs.read_result(&writings[side].text);
         let (Ok(ours), Ok(theirs)) = (read(Side::Ours), read(Side::Theirs)) else { return false };
         writings.as_ref().into_iter().map(|writing| writing.regions.len()).all_equal()
             && writings.ours.text != writings.theirs.text
-            && remarks.lost(&[ours.remarks, theirs.remarks].concat()).is_none()
+            && comments.lost(&[ours.comments, theirs.comments].concat()).is_none()
     }
 
-    fn verify(&self, text: String, merge: &Merge, remarks: &Remarks) -> Result<String, Stop> {
+    fn verify(
+        &self,
+        text: String,
+        merge: &Merge,
+        comments: &CommentCounts,
+    ) -> Result<String, Stop> {
         let unreadable = |error: ReadError| {
             Stop::conflict(format!("the two sides' changes do not fit together: {}", error.cause))
         };
         let document = self.inputs.read_result(&text).map_err(unreadable)?;
-        self.compare(&document, merge, remarks)?;
+        self.compare(&document, merge, comments)?;
         let faults = self.new_faults(&document);
         if faults.is_empty() {
             return Ok(text);
@@ -111,7 +116,12 @@ impl Job<'_> {
     }
 
     /// Checks that the spliced text says what the engine decided.
-    fn compare(&self, document: &Document, merge: &Merge, remarks: &Remarks) -> Result<(), Stop> {
+    fn compare(
+        &self,
+        document: &Document,
+        merge: &Merge,
+        comments: &CommentCounts,
+    ) -> Result<(), Stop> {
         // Text that merges well can still mean something else: a TOML table may be spelled in
         // three ways, and its parts may lie far apart.
         let mut documents = self.inputs.documents.as_ref().into_iter().flatten().chain([document]);
@@ -125,10 +135,11 @@ impl Job<'_> {
             return Err(Stop::conflict("the two sides' changes cannot be written in one layout"));
         }
         // A rule may keep an entry that one side deleted, and so its comments.
-        let doubled = || remarks.doubled(&document.remarks).filter(|_| merge.set_aside.is_empty());
-        match remarks.lost(&document.remarks).or_else(doubled) {
-            Some(remark) => {
-                Err(Stop::conflict(format!("the sides disagree about `{}`", printable(remark))))
+        let doubled =
+            || comments.doubled(&document.comments).filter(|_| merge.set_aside.is_empty());
+        match comments.lost(&document.comments).or_else(doubled) {
+            Some(comment) => {
+                Err(Stop::conflict(format!("the sides disagree about `{}`", printable(comment))))
             }
             None => Ok(()),
         }

@@ -3,11 +3,11 @@
 //! Git's line merge stands if nothing is wrong with it. Otherwise the engine merges the trees, the
 //! result is spliced from the inputs, and it is read again before it is trusted.
 
+mod comment_counts;
 mod declared;
 mod inputs;
 mod job;
 mod marking;
-mod remarks;
 mod splice;
 
 use self::declared::Declared;

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 
 use self::rows::{CRITERIA, INVARIANTS, KINDS};
 use super::record::{
-    Draft, Layout, add_records, arrange, by_rank, fill, is_digits, only_holder, read, record_rules,
-    records_of, set, take, text_of, united,
+    JsonWriter, MergedEntries, add_records, arrange, by_rank, fill, is_digits, only_holder, read,
+    record_rules, records_of, set, take, text_of, united,
 };
 use crate::merge::engine::{Node, Rule, Rules, Sides, Value};
 use crate::merge::{context::Context, outcome::Outcome, pipeline, stop::Stop};
@@ -18,28 +18,29 @@ const NUMBER: &str = "mission_number";
 const IDENTITY: [&str; 3] = [SLUG, NUMBER, "mission_type"];
 const VERDICT: &str = "overall_verdict";
 
-const LAYOUT: Layout = Layout { sorted: false, ..Layout::INDENTED };
+const WRITER: JsonWriter = JsonWriter { sorted: false, ..JsonWriter::INDENTED };
 
 pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     let texts = pipeline::decode(files)?;
     let documents = read::documents(texts)?;
     let entries = read::each(documents.as_ref(), into_entries)?;
-    let mut draft = Draft::new(&entries, &rules());
-    draft.overrule(|key, values| only_holder(values).filter(|_| IDENTITY.contains(&key)));
-    draft.object(rows::fault);
-    draft.write(|mut merged| {
+    let mut merge = MergedEntries::new(&entries, &rules());
+    merge.overrule(|key, values| only_holder(values).filter(|_| IDENTITY.contains(&key)));
+    merge.object(rows::fault);
+    merge.write(|mut merged| {
         complete_identity(&mut merged, &entries.base);
         complete_lists(&mut merged, &documents);
         let known = IDENTITY.into_iter().chain([VERDICT, CRITERIA.list, INVARIANTS.list]);
         let seen = documents.as_ref().into_iter().flat_map(Node::children);
         arrange(&mut merged, known.chain(seen.map(|member| &*member.key)));
-        LAYOUT.write([&merged])
+        WRITER.write([&merged])
     })
 }
 
 fn rules() -> Rules<'static> {
     KINDS.iter().fold(record_rules(), |rules, kind| {
-        let later_verification = Rule::decide(|contest| ranks::later_verification(kind, contest));
+        let later_verification =
+            Rule::decide(|contest| ranks::later_verification(kind.outcome, kind.judge, contest));
         rules
             .at(&format!("/{}/*/*", kind.list), by_rank(kind.judge))
             .at(&format!("/{}/*/verified_at", kind.list), later_verification)

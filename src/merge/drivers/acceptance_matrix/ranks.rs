@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::rows::Kind;
-use crate::merge::drivers::record::{Rank, Stamp, text_of};
+use crate::merge::drivers::record::{Judge, Rank, Stamp, text_of};
 use crate::merge::engine::{Contest, Node, Side};
 
 pub const TODO: &str = "TODO: replace with a real acceptance criterion";
@@ -32,7 +31,7 @@ pub fn in_criterion(field: &str, text: &str, row: &Node) -> Rank {
 }
 
 /// When both sides made the same check and wrote nothing that disagrees, the later stamp wins.
-pub fn later_verification(kind: &Kind, contest: &Contest) -> Option<Side> {
+pub fn later_verification(outcome: &str, judge: Judge, contest: &Contest) -> Option<Side> {
     let instant = |side| Some(Stamp::parse(contest.values[side]?.as_str()?)?.instant());
     let later =
         if instant(Side::Theirs)? > instant(Side::Ours)? { Side::Theirs } else { Side::Ours };
@@ -43,9 +42,9 @@ pub fn later_verification(kind: &Kind, contest: &Contest) -> Option<Side> {
         let theirs_field = their_fields.get(&ours_field.key).copied();
         ours_field.key != "verified_at"
             && theirs_field != Some(ours_field)
-            && Rank::of(Some(ours_field), ours, kind.judge) == Rank::Authored
-            && Rank::of(theirs_field, theirs, kind.judge) == Rank::Authored
+            && Rank::of(Some(ours_field), ours, judge) == Rank::Authored
+            && Rank::of(theirs_field, theirs, judge) == Rank::Authored
     };
-    let same_outcome = ours.get(kind.outcome) == theirs.get(kind.outcome);
+    let same_outcome = ours.get(outcome) == theirs.get(outcome);
     (same_outcome && !ours.children().iter().any(disagrees)).then_some(later)
 }

@@ -24,7 +24,7 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     pub fn open(bytes: &'a [u8]) -> Option<Self> {
         let text = str::from_utf8(bytes).ok()?;
-        let root = yaml::read(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)).ok()?.root;
+        let root = yaml::read(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text), None).ok()?.root;
         Some(Self { text, root, dropped: BTreeSet::new(), added: Vec::new(), splices: Vec::new() })
     }
 

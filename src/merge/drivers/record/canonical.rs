@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::merge::engine::{Node, Value};
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct JsonWriter {
     /// One member a line, or else all on one.
     pub indented: bool,
     pub sorted: bool,
@@ -16,7 +16,7 @@ pub struct Layout {
     pub ascii: bool,
 }
 
-impl Layout {
+impl JsonWriter {
     pub const ONE_LINE: Self = Self { indented: false, ..Self::INDENTED };
     pub const INDENTED: Self = Self { indented: true, sorted: true, ascii: true };
 
@@ -118,7 +118,7 @@ mod tests {
     fn floats_turn_to_exponents_where_python_does() {
         let numbers = "[0.00010, 0.00009, 9999999999999998.0, 1e16, -0e0, 1E100, 1e-400, -1e999]";
         assert_eq!(
-            Layout::ONE_LINE.write([&read_strict(numbers).unwrap()]),
+            JsonWriter::ONE_LINE.write([&read_strict(numbers).unwrap()]),
             "[0.0001, 9e-05, 9999999999999998.0, 1e+16, -0.0, 1e+100, 1e-400, -1e999]\n"
         );
     }

@@ -1,139 +1,178 @@
-//! Builds the tree of one value from the steps of a pull parser.
+//! Builds the tree of one value from a scanner's tokens.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use jsonc_parser::ParseStringErrorKind::InvalidUnicodeEscapeSequence;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::twins::Twins;
 use crate::merge::engine::{Node, Style, Value};
+use crate::merge::formats::counterparts::Counterparts;
+use crate::merge::formats::document::{MAX_DEPTH, ReadError};
 use crate::merge::formats::layout::{self, Entry};
-use crate::merge::formats::{MAX_DEPTH, ReadError};
 
-/// Reads the value that fills `place`. `standard` is `text` without its extras.
-pub fn read_value<'a>(
-    text: &'a str,
-    standard: &[u8],
-    place: Range<usize>,
-    twin: Option<&Node<'a>>,
-) -> Result<Entry<'a>, ReadError> {
-    let standard = &standard[..place.end];
-    let parser = Jiter::new(&standard[place.start..]);
-    let mut reader = Reader { text, standard, parser, start: place.start };
-    let entry =
-        reader.entry(twin, 0).and_then(|entry| Ok(reader.parser.finish().map(|()| entry)?));
-    entry.map_err(|stop| match stop {
-        Stop::Invalid(error) => ReadError::at(text, reader.start + error.index, explain(&error)),
-        Stop::TooDeep => ReadError::too_deep(text, reader.offset()),
-    })
+const NO_JSON5: &ScannerOptions = &ScannerOptions {
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Standard,
+    /// With comments and trailing commas.
+    Relaxed,
 }
 
-fn explain(error: &JiterError) -> String {
-    use JsonErrorType::{
-        ExpectedSomeIdent, LoneLeadingSurrogateInHexEscape, UnexpectedEndOfHexEscape,
-    };
-    match &error.error_type {
-        JiterErrorType::JsonError(LoneLeadingSurrogateInHexEscape | UnexpectedEndOfHexEscape) => {
+pub struct Reader<'a> {
+    text: &'a str,
+    dialect: Dialect,
+    scanner: Scanner<'a>,
+    /// The part of the text that the scanner was given.
+    input: Range<usize>,
+    pub comments: Vec<&'a str>,
+    pub has_trailing_comma: bool,
+}
+
+type Read<T> = Result<T, ReadError>;
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+        let scanner = Scanner::new("", NO_JSON5);
+        Self { text, dialect, scanner, input: 0..0, comments: vec![], has_trailing_comma: false }
+    }
+
+    /// The value that fills `place`, unless that is blank.
+    pub fn read(
+        &mut self,
+        place: Range<usize>,
+        other: Option<&Node<'a>>,
+    ) -> Read<Option<Entry<'a>>> {
+        self.scan(place);
+        let Some(first) = self.next()? else { return Ok(None) };
+        let value = self.value(Some(first), other, 0)?;
+        self.next()?.map_or(Ok(Some(value)), |_| Err(self.error("trailing characters")))
+    }
+
+    fn scan(&mut self, input: Range<usize>) {
+        (self.scanner, self.input) = (Scanner::new(&self.text[input.clone()], NO_JSON5), input);
+    }
+
+    /// Where the last token lies.
+    fn place(&self) -> Range<usize> {
+        self.input.start + self.scanner.token_start()..self.input.start + self.scanner.token_end()
+    }
+
+    fn error(&self, cause: impl std::fmt::Display) -> ReadError {
+        ReadError::at(self.text, self.place().start, cause)
+    }
+
+    fn next(&mut self) -> Read<Option<Token<'a>>> {
+        loop {
+            match self.scanner.scan() {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_)))
+                    if self.dialect == Dialect::Relaxed =>
+                {
+                    self.comments.push(&self.text[self.place()]);
+                }
+                token => return token.map_err(|error| self.error(explain(error.kind()))),
+            }
+        }
+    }
+
+    fn value(
+        &mut self,
+        first: Option<Token<'a>>,
+        other: Option<&Node<'a>>,
+        depth: usize,
+    ) -> Read<Entry<'a>> {
+        let start = self.place().start;
+        let value = match first {
+            _ if depth > MAX_DEPTH => return Err(ReadError::too_deep(self.text, start)),
+            Some(Token::Null) => Value::Null,
+            Some(Token::Boolean(value)) => Value::Bool(value),
+            Some(Token::Number(text)) => Value::Number(text.into()),
+            Some(Token::String(text)) => Value::String(text),
+            Some(Token::OpenBrace | Token::OpenBracket) => {
+                let rest = &self.text[start..self.input.end];
+                let is_same = |it: &&Node| {
+                    it.source.style == Style::Bracketed && rest.starts_with(it.source.body())
+                };
+                let value = if let Some(same) = other.filter(is_same) {
+                    self.scan(start + same.source.body().len()..self.input.end);
+                    same.value.clone()
+                } else {
+                    self.collection(rest.starts_with('{'), Counterparts::among(other), depth + 1)?
+                };
+                return Ok(Entry::bare(value, start..self.place().end, Style::Bracketed));
+            }
+            _ => return Err(self.error("expected value")),
+        };
+        Ok(Entry::bare(value, self.place(), Style::Inline))
+    }
+
+    /// The collection whose opening bracket has just been read.
+    fn collection(
+        &mut self,
+        is_map: bool,
+        mut others: Counterparts<'_, 'a>,
+        depth: usize,
+    ) -> Read<Value<'a>> {
+        let closing = Some(if is_map { Token::CloseBrace } else { Token::CloseBracket });
+        let (inside, mut entries) = (self.place().end, Vec::with_capacity(others.len()));
+        let mut token = self.next()?;
+        while token != closing {
+            entries.push(if is_map {
+                self.member(token, &mut others, depth)?
+            } else {
+                let item = self.value(token, others.take_next(), depth)?;
+                others.continue_after(&self.text[item.body.clone()]);
+                item
+            });
+            token = self.next()?;
+            if token == Some(Token::Comma) {
+                token = self.next()?;
+                self.has_trailing_comma |= token == closing;
+            } else if token != closing {
+                return Err(self.error("expected a comma or a closing bracket"));
+            }
+        }
+        if self.has_trailing_comma && self.dialect == Dialect::Standard {
+            return Err(self.error("trailing comma"));
+        }
+        let children = Arc::new(layout::children(self.text, inside..self.place().start, entries));
+        Ok(if is_map { Value::Map(children) } else { Value::List(children) })
+    }
+
+    fn member(
+        &mut self,
+        first: Option<Token<'a>>,
+        others: &mut Counterparts<'_, 'a>,
+        depth: usize,
+    ) -> Read<Entry<'a>> {
+        let Some(Token::String(key)) = first else {
+            return Err(self.error("key must be a string"));
+        };
+        let head = self.place().start;
+        if self.next()? != Some(Token::Colon) {
+            return Err(self.error("expected `:`"));
+        }
+        let first = self.next()?;
+        let value = self.value(first, others.take(&key), depth)?;
+        Ok(Entry { key, head, ..value })
+    }
+}
+
+fn explain(error: &ParseErrorKind) -> String {
+    match error {
+        ParseErrorKind::String(InvalidUnicodeEscapeSequence(_)) => {
             "a \\u escape is half a surrogate pair".into()
         }
-        JiterErrorType::JsonError(ExpectedSomeIdent) => "expected value".into(),
-        cause => cause.to_string(),
+        _ => error.to_string().to_lowercase(),
     }
-}
-
-enum Stop {
-    Invalid(JiterError),
-    TooDeep,
-}
-
-impl From<JiterError> for Stop {
-    fn from(error: JiterError) -> Self {
-        Self::Invalid(error)
-    }
-}
-
-struct Reader<'a, 's> {
-    text: &'a str,
-    standard: &'s [u8],
-    parser: Jiter<'s>,
-    /// Where the parser's input starts.
-    start: usize,
-}
-
-impl<'a> Reader<'a, '_> {
-    fn offset(&self) -> usize {
-        self.start + self.parser.current_index()
-    }
-
-    fn entry(&mut self, twin: Option<&Node<'a>>, depth: usize) -> Result<Entry<'a>, Stop> {
-        let first = self.parser.peek()?;
-        let start = self.offset();
-        let value = match first {
-            _ if depth > MAX_DEPTH => return Err(Stop::TooDeep),
-            Peek::Null => self.parser.known_null().map(|()| Value::Null)?,
-            Peek::True | Peek::False => Value::Bool(self.parser.known_bool(first)?),
-            Peek::String => Value::String(kept(self.text, start, self.parser.known_str()?)),
-            Peek::Array | Peek::Object => {
-                let value = match twin.filter(|twin| self.skip_if_same(twin)) {
-                    Some(same) => same.value.clone(),
-                    None if first == Peek::Array => self.list(Twins::among(twin), depth + 1)?,
-                    None => self.map(Twins::among(twin), depth + 1)?,
-                };
-                return Ok(Entry::bare(value, start..self.offset(), Style::Bracketed));
-            }
-            _ => {
-                self.parser.known_number_bytes(first)?;
-                Value::Number(self.text[start..self.offset()].into())
-            }
-        };
-        Ok(Entry::bare(value, start..self.offset(), Style::Inline))
-    }
-
-    fn skip_if_same(&mut self, twin: &Node) -> bool {
-        let (start, body) = (self.offset(), twin.source.body());
-        let end = start + body.len();
-        let is_same = end <= self.standard.len() && self.text.get(start..end) == Some(body);
-        if is_same {
-            (self.parser, self.start) = (Jiter::new(&self.standard[end..]), end);
-        }
-        is_same
-    }
-
-    fn list(&mut self, mut twins: Twins<'_, 'a>, depth: usize) -> Result<Value<'a>, Stop> {
-        let (start, mut items) = (self.offset(), Vec::with_capacity(twins.len()));
-        let mut next = self.parser.known_array()?;
-        while next.is_some() {
-            let item = self.entry(twins.take_next(), depth)?;
-            twins.continue_after(&self.text[item.body.clone()]);
-            items.push(item);
-            next = self.parser.array_step()?;
-        }
-        Ok(Value::List(self.children(start, items)))
-    }
-
-    fn map(&mut self, mut twins: Twins<'_, 'a>, depth: usize) -> Result<Value<'a>, Stop> {
-        let (start, mut members) = (self.offset(), Vec::with_capacity(twins.len()));
-        let (mut before, mut next) = (start, self.parser.known_object()?);
-        while let Some(key) = next {
-            let head =
-                before + self.standard[before..].iter().take_while(|&&it| it != b'"').count();
-            let key = kept(self.text, head, key);
-            let value = self.entry(twins.take(&key), depth)?;
-            members.push(Entry { key, head, ..value });
-            (before, next) = (self.offset(), self.parser.next_key()?);
-        }
-        Ok(Value::Map(self.children(start, members)))
-    }
-
-    /// The children of the collection that was opened at `start` and has just been closed.
-    fn children(&self, start: usize, entries: Vec<Entry<'a>>) -> Arc<Vec<Node<'a>>> {
-        Arc::new(layout::children(self.text, start + 1..self.offset() - 1, entries))
-    }
-}
-
-/// A string that opens at `quote`, borrowed from the text unless it has escapes.
-fn kept<'a>(text: &'a str, quote: usize, decoded: &str) -> Cow<'a, str> {
-    let raw = text.get(quote + 1..quote + 1 + decoded.len()).filter(|&raw| raw == decoded);
-    raw.map_or_else(|| decoded.to_owned().into(), Cow::Borrowed)
 }

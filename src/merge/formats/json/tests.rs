@@ -35,12 +35,12 @@ fn another_version_never_changes_what_is_read() {
         let other = read(&other, None).unwrap();
         let [alone, shared] = [None, Some(&other)].map(|other| read(&text, other).unwrap());
         assert_eq!(pieces(&shared.root), pieces(&alone.root), "seed {seed}");
-        assert_eq!(shared.remarks, alone.remarks, "seed {seed}");
+        assert_eq!(shared.comments, alone.comments, "seed {seed}");
 
         let [other, text] = [(); 2].map(|()| (0..6).map(|_| value(rng, 2, &[""])).join("\n"));
         let other = read_lines(&other, None).unwrap();
         let [alone, shared] = [None, Some(&other)].map(|other| read_lines(&text, other).unwrap());
-        assert_eq!(pieces(&shared), pieces(&alone), "seed {seed}");
+        assert_eq!(pieces(&shared.root), pieces(&alone.root), "seed {seed}");
     }
 }
 
@@ -53,9 +53,7 @@ fn sharing_resumes_after_an_insertion_and_a_deletion() {
         (list(&mut (0..100)), list(&mut (0..30).chain([777]).chain(30..60).chain(70..100)));
     let other = read(&other, None).unwrap();
     let root = read(&text, Some(&other)).unwrap().root;
-    let is_own = |item: &&Node| {
-        text.as_bytes().as_ptr_range().contains(&item.children()[0].source.text().as_ptr())
-    };
+    let is_own = |item: &&Node| item.children()[0].source.file == text;
     assert!(root.children().iter().filter(is_own).count() <= 6);
 }
 
@@ -66,7 +64,7 @@ fn odd_spaces_between_values_are_spaces() {
     assert_eq!(read_strict(odd).unwrap(), clean);
     assert_eq!(read(odd, None).unwrap().root, clean);
     let lines = format!("{odd}\n\u{a0}\n{odd}\n");
-    assert_eq!(read_lines(&lines, None).unwrap().children(), [clean.clone(), clean]);
+    assert_eq!(read_lines(&lines, None).unwrap().root.children(), [clean.clone(), clean]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use toml_parser::lexer::{Lexer, Token, TokenKind};
 use toml_parser::parser::{Event, EventKind, RecursionGuard, parse_document};
 use toml_parser::{ParseError, Source};
 
-use crate::merge::formats::MAX_DEPTH;
+use crate::merge::formats::document::MAX_DEPTH;
 
 const TOKENS_IN_A_BATCH: usize = 1024;
 

@@ -16,8 +16,8 @@ use toml_parser::parser::{Event, EventKind};
 use toml_parser::{ParseError, Raw};
 
 use self::events::{Events, range};
+use super::document::{Document, ReadError};
 use super::layout::{self, Entry, next_token};
-use super::{Document, ReadError};
 use crate::merge::engine::{KEY_SEPARATOR, Style, Value};
 
 pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
@@ -30,7 +30,7 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
     }
     let members = Value::Map(Arc::new(layout::children(text, 0..text.len(), members)));
     let root = Entry::bare(members, 0..text.len(), Style::Lines).into_node(text, 0..text.len());
-    let data = nest::nest(text, &root)?;
+    let data = nest::nest(&root)?;
     Ok(Document { data, ..Document::new(root, reader.events.comments) })
 }
 

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::merge::engine::{KEY_SEPARATOR, Node, Source, Style};
-use crate::merge::formats::{MAX_DEPTH, ReadError};
+use crate::merge::engine::{KEY_SEPARATOR, Node, Style};
+use crate::merge::formats::document::{MAX_DEPTH, ReadError};
 
 /// An entry, with the parts of its key that lie below the table being built, if any do.
 #[derive(Clone, Copy)]
@@ -19,12 +19,9 @@ struct Member<'n, 'a> {
     node: &'n Node<'a>,
 }
 
-struct TooDeep<'a>(&'a str);
-
 /// `None` if the layout is already nested as the data is.
-pub fn nest<'a>(text: &'a str, root: &Node<'a>) -> Result<Option<Node<'a>>, ReadError> {
-    let nested = (!is_nested(root)).then(|| table(members(root), 0)).transpose();
-    nested.map_err(|TooDeep(at)| ReadError::too_deep(text, Source::range_in(text, at).start))
+pub fn nest<'a>(root: &Node<'a>) -> Result<Option<Node<'a>>, ReadError> {
+    (!is_nested(root)).then(|| table(members(root), 0)).transpose()
 }
 
 fn is_nested(node: &Node) -> bool {
@@ -35,7 +32,7 @@ fn is_nested(node: &Node) -> bool {
         && children.into_iter().all(|child| !child.key.contains(KEY_SEPARATOR) && is_nested(child))
 }
 
-fn value<'a>(node: &Node<'a>, depth: usize) -> Result<Node<'a>, TooDeep<'a>> {
+fn value<'a>(node: &Node<'a>, depth: usize) -> Result<Node<'a>, ReadError> {
     if is_nested(node) {
         Ok(node.clone())
     } else if node.is_map() {
@@ -50,11 +47,11 @@ fn members<'n, 'a>(table: &'n Node<'a>) -> Vec<Member<'n, 'a>> {
     table.children().iter().map(|node| Member { rest: Some(&node.key), node }).collect()
 }
 
-fn table<'a>(members: Vec<Member<'_, 'a>>, depth: usize) -> Result<Node<'a>, TooDeep<'a>> {
+fn table<'a>(members: Vec<Member<'_, 'a>>, depth: usize) -> Result<Node<'a>, ReadError> {
     let mut groups: IndexMap<&str, SmallVec<Member, 1>, FxBuildHasher> = IndexMap::default();
     for Member { rest, node } in members {
         if depth >= MAX_DEPTH {
-            return Err(TooDeep(node.source.head()));
+            return Err(ReadError::too_deep(node.source.file, node.source.before_head().len()));
         }
         let key = rest.unwrap_or_default();
         let (first, rest) =
@@ -71,7 +68,7 @@ fn table<'a>(members: Vec<Member<'_, 'a>>, depth: usize) -> Result<Node<'a>, Too
 }
 
 /// The value that the entries of one key define. More than one is a fault.
-fn values<'a>(group: &[Member<'_, 'a>], depth: usize) -> Result<Vec<Node<'a>>, TooDeep<'a>> {
+fn values<'a>(group: &[Member<'_, 'a>], depth: usize) -> Result<Vec<Node<'a>>, ReadError> {
     let is_section = |member: &Member| member.node.source.style == Style::Section;
     let is_array = |member: &Member| member.node.is_list();
     let (own, below): (Vec<Member>, Vec<Member>) =
@@ -93,7 +90,7 @@ fn values<'a>(group: &[Member<'_, 'a>], depth: usize) -> Result<Vec<Node<'a>>, T
 }
 
 /// An array whose headers are scattered. A header below it belongs to its latest table.
-fn array_of_tables<'a>(group: &[Member<'_, 'a>], depth: usize) -> Result<Node<'a>, TooDeep<'a>> {
+fn array_of_tables<'a>(group: &[Member<'_, 'a>], depth: usize) -> Result<Node<'a>, ReadError> {
     let mut tables: Vec<Vec<Member>> = Vec::new();
     for member in group {
         match (member.rest, tables.last_mut()) {

@@ -3,23 +3,28 @@
 //! The events leave out indicators, anchors and tags, so a cursor follows the events through the
 //! text and finds each of those as the next token.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Parser, Span, StrInput, StructureStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 use itertools::Itertools;
 
+use super::scalars::{paragraph_end, plain};
 use crate::merge::engine::{Node, Source, Style, Value};
+use crate::merge::formats::document::{MAX_DEPTH, ReadError};
 use crate::merge::formats::layout::{self, Entry, next_token};
-use crate::merge::formats::{MAX_DEPTH, ReadError};
 
 pub struct Reader<'a> {
-    pub text: &'a str,
+    /// The file, up to the end of the part that is read.
+    text: &'a str,
+    /// Where that part starts.
+    start: usize,
     parser: Parser<'a, StrInput<'a>>,
     /// The end of the last token that was used.
-    pub cursor: usize,
-    pub remarks: Vec<&'a str>,
+    cursor: usize,
+    pub comments: Vec<&'a str>,
     /// Those of the current document.
     anchors: Vec<&'a str>,
     pub faults: Vec<String>,
@@ -28,22 +33,33 @@ pub struct Reader<'a> {
 type Step<'a> = (Event<'a>, Range<usize>);
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, start: usize) -> Self {
         let options = granit_parser::options! { max_buffered_comment_events: usize::MAX };
-        let parser = Parser::new_from_str_with_options(text, options);
-        Self { text, parser, cursor: 0, remarks: vec![], anchors: vec![], faults: vec![] }
+        let parser = Parser::new_from_str_with_options(&text[start..], options);
+        Self {
+            text,
+            start,
+            parser,
+            cursor: start,
+            comments: vec![],
+            anchors: vec![],
+            faults: vec![],
+        }
     }
 
     fn next(&mut self) -> Result<Step<'a>, ReadError> {
-        let bytes = |span: Span| span.byte_range().unwrap_or_default();
+        let start = self.start;
+        let bytes = |span: Span| {
+            span.byte_range().map_or(start..start, |at| start + at.start..start + at.end)
+        };
         loop {
             match self.parser.next_event() {
                 Some(Ok((Event::Comment { .. }, span))) => {
-                    self.remarks.push(&self.text[bytes(span)])
+                    self.comments.push(&self.text[bytes(span)])
                 }
                 Some(Ok((event, span))) => return Ok((event, bytes(span))),
                 Some(Err(error)) => {
-                    let at = error.marker().byte_offset().unwrap_or(self.cursor);
+                    let at = error.marker().byte_offset().map_or(self.cursor, |at| start + at);
                     return Err(match error.kind() {
                         ErrorKind::RecursionLimitExceeded => ReadError::too_deep(self.text, at),
                         _ => ReadError::at(self.text, at, error.info()),
@@ -87,7 +103,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        let starts = [0].into_iter().chain(entries.iter().skip(1).map(|entry| entry.head));
+        let starts = [self.start].into_iter().chain(entries.iter().skip(1).map(|entry| entry.head));
         let wholes = starts.chain([self.text.len()]).tuple_windows().collect_vec();
         let documents = entries.into_iter().zip(wholes);
         Ok(documents.map(|(entry, (start, end))| entry.into_node(self.text, start..end)).collect())
@@ -113,6 +129,31 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn scalar(
+        &mut self,
+        content: Cow<'a, str>,
+        notation: &ScalarStyle,
+        tag: Option<Range<usize>>,
+        end: usize,
+    ) -> Entry<'a> {
+        let start =
+            if notation.is_omitted() { self.cursor } else { next_token(self.text, self.cursor) };
+        let end = end.max(start);
+        let (end, style) = match notation.block_syntax() {
+            Some(syntax) => (paragraph_end(self.text, start..end, syntax), Style::Paragraph),
+            None if notation.is_omitted() => (start, Style::Omitted),
+            None => (end, Style::Inline),
+        };
+        self.cursor = end;
+        let value = match &tag {
+            Some(tag) => Value::Literal(format!("{} {content}", &self.text[tag.clone()]).into()),
+            None if style == Style::Omitted => Value::Null,
+            None if notation.is_plain() => plain(content),
+            None => Value::String(content),
+        };
+        Entry::bare(value, tag.map_or(start, |tag| tag.start)..end, style)
+    }
+
     /// Moves past a node's anchor and tag, and returns where the tag is.
     fn properties(&mut self, count: usize) -> Option<Range<usize>> {
         let mut tag = None;
@@ -123,7 +164,7 @@ impl<'a> Reader<'a> {
                 |c: char| c.is_ascii_whitespace() || (",]}".contains(c) && !rest.starts_with("!<"));
             let property = &rest[..rest.find(ends).unwrap_or(rest.len())];
             self.cursor = start + property.len();
-            self.remarks.push(property);
+            self.comments.push(property);
             if property.starts_with('&') {
                 self.anchors.push(property);
             } else {
@@ -165,8 +206,7 @@ impl<'a> Reader<'a> {
         } else if is_block {
             let end_of = |entry: &Entry, next| block_entry_end(self.text, entry, next);
             let children = layout::children_ending(self.text, inside..next, entries, end_of);
-            let last = children.last().map(|last| Source::range_in(self.text, last.source.text()));
-            self.cursor = last.map_or(self.cursor, |last| last.end);
+            self.cursor = children.last().map_or(self.cursor, |last| last.source.range().end);
             (children, inside..self.cursor, Style::Indented)
         } else {
             let start = entries.first().map_or(inside, |pair| pair.head);

@@ -3,54 +3,24 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use granit_parser::{BlockScalarSyntax, Chomping, ScalarStyle};
+use granit_parser::{BlockScalarSyntax, Chomping};
 
-use super::reader::Reader;
-use crate::merge::engine::{Source, Style, Value};
-use crate::merge::formats::layout::{Entry, next_token};
+use crate::merge::engine::{Source, Value};
 
-impl<'a> Reader<'a> {
-    pub(super) fn scalar(
-        &mut self,
-        content: Cow<'a, str>,
-        notation: &ScalarStyle,
-        tag: Option<Range<usize>>,
-        end: usize,
-    ) -> Entry<'a> {
-        let start =
-            if notation.is_omitted() { self.cursor } else { next_token(self.text, self.cursor) };
-        let end = end.max(start);
-        let (end, style) = match notation.block_syntax() {
-            Some(syntax) => (self.paragraph_end(start..end, syntax), Style::Paragraph),
-            None if notation.is_omitted() => (start, Style::Omitted),
-            None => (end, Style::Inline),
-        };
-        self.cursor = end;
-        let value = match &tag {
-            Some(tag) => Value::Literal(format!("{} {content}", &self.text[tag.clone()]).into()),
-            None if style == Style::Omitted => Value::Null,
-            None if notation.is_plain() => plain(content),
-            None => Value::String(content),
-        };
-        Entry::bare(value, tag.map_or(start, |tag| tag.start)..end, style)
-    }
-
-    /// The end of a block scalar's last line. Blank lines after it are its own only if it keeps them.
-    fn paragraph_end(&self, span: Range<usize>, syntax: &BlockScalarSyntax) -> usize {
-        let is_own = |line: &&str| {
-            let width = line.trim_end_matches(['\r', '\n']).len();
-            let is_kept =
-                width > syntax.content_indent as usize || syntax.chomping == Chomping::Keep;
-            !line.trim_ascii().is_empty() || (is_kept && line.ends_with('\n'))
-        };
-        let last = self.text[span.clone()].split_inclusive('\n').rfind(is_own);
-        last.map_or(span.end, |line| Source::range_in(self.text, line).end)
-    }
+/// The end of a block scalar's last line. Blank lines after it are its own only if it keeps them.
+pub fn paragraph_end(text: &str, span: Range<usize>, syntax: &BlockScalarSyntax) -> usize {
+    let is_own = |line: &&str| {
+        let width = line.trim_end_matches(['\r', '\n']).len();
+        let is_kept = width > syntax.content_indent as usize || syntax.chomping == Chomping::Keep;
+        !line.trim_ascii().is_empty() || (is_kept && line.ends_with('\n'))
+    };
+    let last = text[span.clone()].split_inclusive('\n').rfind(is_own);
+    last.map_or(span.end, |line| Source::range_in(text, line).end)
 }
 
 /// A plain scalar that YAML 1.1 or 1.2 might take for something else keeps its spelling: to the
 /// people who write `python: 3.10`, that is not `3.1`.
-fn plain(text: Cow<str>) -> Value {
+pub fn plain(text: Cow<str>) -> Value {
     let digits = text.strip_prefix('-').unwrap_or(&text).as_bytes();
     match (&*text, digits) {
         ("~" | "null" | "Null" | "NULL", _) => Value::Null,

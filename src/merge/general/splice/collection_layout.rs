@@ -1,4 +1,15 @@
 //! The layout of a merged collection, into which entries from either side are fitted.
+//!
+//! Indentation, brackets and the trailing comma each follow the side that changed them. Here `c`
+//! takes the layout that ours gave the list, and `b` gets the comma that it now needs:
+//!
+//! ```text
+//! base [a, b]    theirs [a, b, c]    ours [      merged [
+//!                                           a,            a,
+//!                                           b             b,
+//!                                         ]               c
+//!                                                       ]
+//! ```
 
 use std::borrow::Cow;
 
@@ -6,7 +17,7 @@ use crate::merge::engine::{Node, Side, Sides, Style, Versions, layout_model};
 use crate::merge::formats::layout;
 
 #[derive(Default)]
-pub struct Frame<'t> {
+pub struct CollectionLayout<'t> {
     pub style: Style,
     /// The text before the first child and after the last, on the sides that may supply it.
     pub opening: Sides<Option<&'t str>>,
@@ -73,7 +84,7 @@ impl<'t> Tail<'t> {
     }
 }
 
-impl<'t> Frame<'t> {
+impl<'t> CollectionLayout<'t> {
     pub fn of(versions: Versions<'t>) -> Self {
         let style = layout_model(versions)
             .and_then(|side| versions[side])
@@ -250,12 +261,9 @@ fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {
     let Some(first) = children.first().map(|first| first.source) else {
         return if parent.source.style == Style::Bracketed { body.split_at(1) } else { (body, "") };
     };
-    // Children that lie in another version have no comments, so only spaces come before the first.
-    let start = body.substr_range(first.text()).map(|at| at.start).or_else(|| {
-        let byte = *first.text().as_bytes().get(first.lead().len())?;
-        Some(layout::find(body, 1..body.len(), byte)? - first.lead().len())
-    });
-    let start = start.unwrap_or(1);
+    // Children that lie in another version are found by their text.
+    let start = body.substr_range(first.text()).map(|at| at.start);
+    let start = start.or_else(|| body.find(first.text())).unwrap_or(0);
     let length: usize = children.iter().map(|child| child.source.text().len()).sum();
     (&body[..start], &body[start + length..])
 }

@@ -1,32 +1,33 @@
 //! The engine's merge of the entries, which a driver may amend before it is written.
 
 use crate::merge::engine::{
-    self, Conflict, KEY_SEPARATOR, Merged, Node, Resolution, Rules, SetAside, Side, Sides, Versions,
+    self, Contested, KEY_SEPARATOR, Merged, Node, Resolution, Rules, SetAside, Side, Sides,
+    Versions,
 };
 use crate::merge::outcome::{self, Outcome};
 use crate::merge::{hunks::Hunks, stop::Stop};
 
-pub struct Draft<'t> {
+pub struct MergedEntries<'t> {
     entries: Vec<Merged<'t>>,
     reasons: Vec<outcome::Conflict>,
     notices: Vec<String>,
 }
 
-impl<'t> Draft<'t> {
+impl<'t> MergedEntries<'t> {
     pub fn new(entries: &'t Sides<Node<'t>>, rules: &Rules) -> Self {
         let merge = engine::merge_members(entries.as_ref(), rules);
         let Resolution::Children(entries) = merge.root.resolution else {
             unreachable!("mappings always merge member by member");
         };
-        let mut draft = Self { entries, reasons: Vec::new(), notices: Vec::new() };
-        for Conflict { path, values } in merge.conflicts {
+        let mut this = Self { entries, reasons: Vec::new(), notices: Vec::new() };
+        for Contested { path, values } in merge.conflicts {
             let fields = differences(path, values);
-            draft.reasons.extend(fields.map(|(path, values)| (&Conflict { path, values }).into()));
+            this.reasons.extend(fields.map(|(path, values)| (&Contested { path, values }).into()));
         }
         for SetAside { path, values, winner } in merge.set_aside {
-            draft.notices.extend(set_aside(path, values, winner));
+            this.notices.extend(set_aside(path, values, winner));
         }
-        draft
+        this
     }
 
     pub fn entries(&self) -> &[Merged<'t>] {

@@ -6,9 +6,9 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use crate::merge::engine::Node;
+use crate::merge::engine::{Node, Style};
 
-pub struct Twins<'o, 'a> {
+pub struct Counterparts<'o, 'a> {
     parent: Option<&'o Node<'a>>,
     /// Each is given out once, which keeps the work linear.
     unused: Vec<Option<&'o Node<'a>>>,
@@ -19,7 +19,7 @@ pub struct Twins<'o, 'a> {
     places: Option<FxHashMap<&'o str, usize>>,
 }
 
-impl<'o, 'a> Twins<'o, 'a> {
+impl<'o, 'a> Counterparts<'o, 'a> {
     pub fn among(parent: Option<&'o Node<'a>>) -> Self {
         let unused = parent.map_or(&[][..], Node::children).iter().map(Some).collect();
         Self { parent, unused, next: 0, has_missed: false, places: None }
@@ -47,8 +47,11 @@ impl<'o, 'a> Twins<'o, 'a> {
 
     fn place_of(&mut self, name: &str, likely: usize) -> usize {
         let Some(parent) = self.parent else { return likely };
-        let name_of =
-            |child: &'o Node<'a>| if parent.is_map() { &*child.key } else { child.source.body() };
+        let name_of = |child: &'o Node<'a>| match parent.source.style {
+            Style::Documents => child.source.text(),
+            _ if parent.is_map() => &*child.key,
+            _ => child.source.body(),
+        };
         let misses = parent.children().get(likely).map(name_of) != Some(name);
         // One miss is mostly an edit. A second shows that the children have shifted.
         if !(mem::replace(&mut self.has_missed, misses) && misses) {
