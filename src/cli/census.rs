@@ -8,7 +8,7 @@ use super::{Status, staged_project};
 use crate::config::census::Census;
 use crate::derive::census::{Selector, capture};
 use crate::derive::{Feature, Project};
-use crate::repo::{Reach, Repo, Update};
+use crate::repo::{Destination, Repo, Update};
 use crate::{report, terminal};
 
 /// Ask the census for its evidence, or add to it by watching the tests run
@@ -81,7 +81,7 @@ fn capture(project: &Project, settings: &Census) -> Result<()> {
     {
         return terminal::print(format_args!("{file} is up to date\n"));
     }
-    let update = [Update { path: file.as_str().into(), id, supersedes: Vec::new() }];
-    report::text::warn_of_edits(&repo.stage(&index, &update, Reach::WorkingTree)?);
+    let update = [Update::contents(&index, file.as_str(), id)];
+    report::text::warn_of_edits(&repo.stage(&index, &update, Destination::IndexAndFiles)?);
     terminal::print(format_args!("staged {file}\n"))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Status, staged_project};
 use crate::derive::{Feature, Gates, Planner, Project};
-use crate::repo::{Reach, Repo, Update};
+use crate::repo::{Destination, Repo, Update};
 use crate::report;
 use crate::terminal;
 use crate::text::printable;
@@ -34,7 +34,7 @@ impl Args {
 }
 
 pub(super) fn stage_and_tell(project: &Project, updates: &[Update]) -> Result<()> {
-    let edited = project.repo.stage(&project.snapshot, updates, Reach::WorkingTree)?;
+    let edited = project.repo.stage(&project.snapshot, updates, Destination::IndexAndFiles)?;
     for update in updates {
         terminal::print(format_args!("staged {}\n", printable(&update.path)))?;
     }

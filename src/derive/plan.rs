@@ -8,7 +8,7 @@ use bstr::BString;
 use super::steps::{self, Feature, Step};
 use super::{Fault, Findings, Project, census, generators, inventory, isolation, profiles, python};
 use crate::config::{self, RepoPath};
-use crate::repo::{Entry, Mode, ObjectId, Repo, Snapshot, Update};
+use crate::repo::{Entry, FileState, Mode, Repo, Snapshot, Update, WorkingFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gates {
@@ -22,9 +22,10 @@ pub enum Gates {
 pub struct Change {
     pub feature: Feature,
     pub path: BString,
-    pub old: Option<ObjectId>,
-    /// A planned blob: see [`Repo::store_blob`].
-    pub new: ObjectId,
+    pub old: Option<FileState>,
+    /// None for a file that must go. Its blob is a planned one: see [`Repo::store_blob`].
+    pub new: Option<FileState>,
+    pub working_file: WorkingFile,
 }
 
 #[derive(Debug, Default)]
@@ -48,9 +49,8 @@ impl Plan {
 
     pub fn updates(&self) -> Vec<Update> {
         let update = |change: &Change| Update {
-            path: change.path.clone(),
-            id: change.new,
-            supersedes: Vec::new(),
+            working_file: change.working_file,
+            ..Update::new(change.path.clone(), change.new)
         };
         self.changes.iter().map(update).collect()
     }
@@ -67,9 +67,11 @@ impl Plan {
         for (path, contents) in findings.files {
             let (old, new) = (original.get(&path), project.repo.plan_blob(contents)?);
             if old.is_none_or(|old| old.id != new || old.unmerged) {
-                let mode = old.map_or(Mode::File, |old| old.mode);
-                project.suppose(Entry::new(&path, new, mode));
-                self.changes.push(Change { feature, path, old: old.map(|old| old.id), new });
+                let (old, new) =
+                    (old.map(|old| old.state()), Some(FileState::succeeding(old, new)));
+                project.suppose_all([(path.as_slice(), new)]);
+                let working_file = WorkingFile::Replace;
+                self.changes.push(Change { feature, path, old, new, working_file });
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::config::{self, Config};
-use crate::repo::{Entry, ObjectId, Repo, Snapshot};
+use crate::repo::{Entry, FileState, ObjectId, Repo, Snapshot};
 
 pub struct Project<'r> {
     pub repo: &'r Repo,
@@ -46,6 +46,19 @@ impl<'r> Project<'r> {
     /// Makes the snapshot hold this entry, for whatever is derived from now on.
     pub fn suppose(&mut self, entry: Entry<'_>) {
         Arc::make_mut(&mut self.snapshot).set(entry);
+    }
+
+    /// Like [`Self::suppose`], for files that may also be absent.
+    pub fn suppose_all<'p>(
+        &mut self,
+        files: impl IntoIterator<Item = (&'p [u8], Option<FileState>)>,
+    ) {
+        for (path, state) in files {
+            match state {
+                Some(state) => self.suppose(state.at(path)),
+                None => Arc::make_mut(&mut self.snapshot).remove(path),
+            }
+        }
     }
 
     /// The contents of a tracked file.

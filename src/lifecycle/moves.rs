@@ -1,33 +1,33 @@
 //! Bringing the index and the working tree along when a commit's derived files change.
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::handoff::Id;
 use crate::derive::Change;
-use crate::repo::{Reach, Repo, Snapshot, Update};
+use crate::repo::{Destination, FileState, Repo, Snapshot, Update, WorkingFile};
 use crate::report;
 
-/// One path's step from a stale blob to the true one.
+/// One path's step from its stale state to the true one.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Move {
     pub path: Vec<u8>,
-    pub from: Option<Id>,
-    pub to: Id,
+    pub from: Option<FileState>,
+    pub to: Option<FileState>,
+    pub working_file: WorkingFile,
 }
 
 impl Move {
-    /// None for a file that was created.
-    pub fn reversed(&self) -> Option<Self> {
-        Some(Self { path: self.path.clone(), from: Some(self.to), to: self.from? })
+    pub fn reversed(&self) -> Self {
+        Self { from: self.to, to: self.from, ..self.clone() }
     }
 
     pub fn starts_in(&self, snapshot: &Snapshot) -> bool {
-        snapshot.get(&self.path).map(|entry| Id(entry.id)) == self.from
+        snapshot.get(&self.path).map(|entry| entry.state()) == self.from
     }
 
     pub fn ends_in(&self, snapshot: &Snapshot) -> bool {
-        snapshot.get(&self.path).is_some_and(|entry| entry.id == self.to.0)
+        snapshot.get(&self.path).map(|entry| entry.state()) == self.to
     }
 
     /// False if the user has staged something else at this path.
@@ -39,30 +39,35 @@ impl Move {
 
 impl From<&Change> for Move {
     fn from(change: &Change) -> Self {
-        Self { path: change.path.to_vec(), from: change.old.map(Id), to: Id(change.new) }
+        let Change { path, old, new, working_file, .. } = change;
+        Self { path: path.to_vec(), from: *old, to: *new, working_file: *working_file }
     }
 }
 
 /// The moves, and then those that start from their result, as one move for each path.
-pub fn extended(mut moves: Vec<Move>, later: impl IntoIterator<Item = Move>) -> Vec<Move> {
-    for next in later {
-        match moves.iter_mut().find(|step| step.path == next.path) {
-            Some(step) => step.to = next.to,
-            None => moves.push(next),
-        }
+pub fn extended(moves: Vec<Move>, later: impl IntoIterator<Item = Move>) -> Vec<Move> {
+    let mut by_path = IndexMap::<Vec<u8>, Move>::new();
+    for next in moves.into_iter().chain(later) {
+        let from = by_path.get(&next.path).map_or(next.from, |earlier| earlier.from);
+        by_path.insert(next.path.clone(), Move { from, ..next });
     }
-    moves.retain(|step| step.from != Some(step.to));
-    moves
+    by_path.into_values().filter(|step| step.from != step.to).collect()
 }
 
-/// Makes the moves in `index`, which must be current. Staged and unstaged edits stay as they are.
-pub fn follow(repo: &Repo, index: &Snapshot, moves: &[Move], reach: Reach) -> Result<()> {
+/// Makes the moves in `index`, which must be current. Staged and unstaged edits are kept.
+pub fn follow(
+    repo: &Repo,
+    index: &Snapshot,
+    moves: &[Move],
+    destination: Destination,
+) -> Result<()> {
     let update = |step: &Move| Update {
         path: step.path.clone().into(),
-        id: step.to.0,
-        supersedes: step.from.iter().map(|id| id.0).collect(),
+        new: step.to,
+        supersedes: step.from,
+        working_file: step.working_file,
     };
     let updates: Vec<_> = moves.iter().filter(|step| step.applies_to(index)).map(update).collect();
-    report::text::warn_of_edits(&repo.stage(index, &updates, reach)?);
+    report::text::warn_of_edits(&repo.stage(index, &updates, destination)?);
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::hooks::Hook;
 use super::safe_point::{Sequence, Verdict};
 use super::{last_patch, settle, state};
 use crate::derive::{Gates, Planner, Project};
-use crate::repo::{Reach, Repo};
+use crate::repo::{Destination, Repo};
 use crate::report;
 
 pub fn post_index_change(repo: &Repo, arguments: &[String]) -> Result<()> {
@@ -51,6 +51,10 @@ fn regenerate(repo: &Repo) -> Result<()> {
     let Ok(mut project) = Project::from_index(repo) else { return Ok(()) };
     let Ok(plan) = Planner::new(repo, Gates::Skip).plan(&mut project) else { return Ok(()) };
     let updates = plan.updates();
-    report::text::warn_of_edits(&repo.stage(&project.snapshot, &updates, Reach::WorkingTree)?);
+    report::text::warn_of_edits(&repo.stage(
+        &project.snapshot,
+        &updates,
+        Destination::IndexAndFiles,
+    )?);
     Ok(())
 }

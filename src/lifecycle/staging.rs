@@ -11,7 +11,7 @@ use super::moves::{self, Move};
 use super::safe_point::Verdict;
 use super::state;
 use crate::derive::{Gates, Plan, Planner, Project};
-use crate::repo::{Reach, Repo};
+use crate::repo::{Destination, Repo};
 use crate::report;
 use crate::terminal;
 use crate::text::printable;
@@ -42,7 +42,7 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
 
     let staged = match moment.has_temporary_index {
         true => stage_provisionally(&project, &plan)?,
-        false => stage(&project, &plan, Reach::WorkingTree).map(|()| None)?,
+        false => stage(&project, &plan, Destination::IndexAndFiles).map(|()| None)?,
     };
     let handoff = Handoff { staged, true_index: IndexStamp::of_index(repo), ..Handoff::default() };
     match handoff.write(repo) {
@@ -52,9 +52,9 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
     }
 }
 
-fn stage(project: &Project, plan: &Plan, reach: Reach) -> Result<()> {
+fn stage(project: &Project, plan: &Plan, destination: Destination) -> Result<()> {
     let updates = plan.updates();
-    let edited = project.repo.stage(&project.snapshot, &updates, reach)?;
+    let edited = project.repo.stage(&project.snapshot, &updates, destination)?;
     if !updates.is_empty() {
         let paths = updates.iter().map(|update| printable(&update.path)).join(", ");
         terminal::note(format_args!("updated {paths}"));
@@ -74,10 +74,10 @@ fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Option<Staged>>
     let planned = plan.changes.iter().map(Move::from).collect_vec();
 
     if env::var_os("PRE_COMMIT").is_none() {
-        stage(project, plan, Reach::IndexOnly)?;
+        stage(project, plan, Destination::Index)?;
     } else {
         // pre-commit and prek fail a hook after which `git diff` differs.
-        stage(project, plan, Reach::WorkingTree)?;
+        stage(project, plan, Destination::IndexAndFiles)?;
         follow_in_next_index(repo, &planned)?;
     }
     let moves = moves::extended(earlier, planned);
@@ -92,7 +92,7 @@ fn follow_in_next_index(repo: &Repo, moves: &[Move]) -> Result<()> {
     }
     let mut next = Repo::for_hook()?;
     next.use_index(next_index);
-    moves::follow(&next, &next.index()?, moves, Reach::IndexOnly)
+    moves::follow(&next, &next.index()?, moves, Destination::Index)
 }
 
 /// After `git commit -a` or `git commit PATH`, brings the real index and the working files along.
@@ -102,7 +102,8 @@ pub fn catch_up(repo: &Repo, handoff: &Handoff) -> Result<()> {
     let index = repo.index()?;
     let mut committed = Vec::new();
     for step in &staged.moves {
-        let holds_result = |commit| anyhow::Ok(repo.id_at(commit, &step.path)? == Some(step.to.0));
+        let holds_result =
+            |commit| anyhow::Ok(repo.id_at(commit, &step.path)? == step.to.map(|to| to.id));
         // A move that only undid an edit leaves no trace in the commit, which may be another one.
         let undid_edit = staged.head.map_or(Ok(false), |before| holds_result(before.0))?;
         let was_committed = handoff.vouches_for_index(repo)
@@ -111,6 +112,6 @@ pub fn catch_up(repo: &Repo, handoff: &Handoff) -> Result<()> {
             committed.push(step.clone());
         }
     }
-    moves::follow(repo, &index, &committed, Reach::WorkingTree)?;
+    moves::follow(repo, &index, &committed, Destination::IndexAndFiles)?;
     Handoff { staged: None, ..Handoff::read(repo) }.write(repo)
 }

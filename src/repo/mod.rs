@@ -1,5 +1,8 @@
 //! A git repository: read with gix, changed only through git itself.
 
+mod disk_file;
+mod fate;
+mod file_state;
 mod git;
 mod index_file;
 mod objects;
@@ -8,6 +11,7 @@ mod revisions;
 mod snapshot;
 mod snapshot_sources;
 mod stage;
+mod update;
 mod worktree;
 
 use std::env;
@@ -17,12 +21,14 @@ use anyhow::{Context, Result};
 use gix::ThreadSafeRepository;
 use gix::open::Options;
 
+pub use file_state::FileState;
 pub use git::Git;
 pub use gix::ObjectId;
 pub use objects::Reader;
 pub use paths::path_below;
 pub use snapshot::{Entry, Mode, Snapshot};
-pub use stage::{Reach, Update};
+pub use stage::Destination;
+pub use update::{Update, WorkingFile};
 
 pub struct Repo {
     store: ThreadSafeRepository,

@@ -14,18 +14,33 @@ use crate::text::printable;
 
 /// Where a tracked path may be written below `top`. A symbolic link on the way could lead anywhere.
 pub fn path_below(top: &Path, path: &[u8]) -> Result<PathBuf> {
+    let whole = link_below(top, path)?;
+    ensure_no_link(&whole, path)?;
+    Ok(whole)
+}
+
+/// Like [`path_below`], but the file itself may be a symbolic link.
+pub fn link_below(top: &Path, path: &[u8]) -> Result<PathBuf> {
     let mut whole = top.to_owned();
-    for name in path.split(|&byte| byte == b'/') {
+    for (depth, name) in path.split(|&byte| byte == b'/').enumerate() {
         if !is_safe_name(name) {
             bail!("will not write {}: it is not a path inside the working tree", printable(path));
         }
-        whole.push(OsStr::from_bytes(name));
-        if whole.is_symlink() {
-            let (path, link) = (printable(path), printable(name));
-            bail!("will not write {path}: `{link}` is a symbolic link; use a real file or folder");
+        if depth > 0 {
+            ensure_no_link(&whole, path)?;
         }
+        whole.push(OsStr::from_bytes(name));
     }
     Ok(whole)
+}
+
+fn ensure_no_link(place: &Path, path: &[u8]) -> Result<()> {
+    if place.is_symlink() {
+        let link = printable(place.file_name().unwrap_or_default().as_bytes());
+        let path = printable(path);
+        bail!("will not write {path}: `{link}` is a symbolic link; use a real file or folder");
+    }
+    Ok(())
 }
 
 impl Repo {

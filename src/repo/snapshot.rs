@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use bstr::{BStr, ByteSlice};
+use serde::{Deserialize, Serialize};
 
 use super::ObjectId;
 use crate::glob::Globs;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     File,
     Executable,
@@ -112,6 +113,12 @@ impl Snapshot {
         match self.position(entry.path) {
             Ok(at) => self.slots[at] = slot,
             Err(at) => self.slots.insert(at, slot),
+        }
+    }
+
+    pub fn remove(&mut self, path: &[u8]) {
+        if let Ok(at) = self.position(path) {
+            self.slots.remove(at);
         }
     }
 

@@ -1,75 +1,62 @@
-//! Putting new blobs into the index and the working tree: all of them, or none.
+//! Putting new files into the index and the working tree: all of them, or none.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use anyhow::{Result, bail};
+use bstr::BString;
+use itertools::Itertools;
 
-use anyhow::{Context, Result, bail};
-use bstr::{BStr, BString, ByteSlice};
-
+use super::Repo;
+use super::disk_file;
+use super::fate::{self, Fate};
+use super::file_state::FileState;
 use super::git::argument;
-use super::{Mode, ObjectId, Repo, Snapshot};
-use crate::atomic::{self, Replacement};
+use super::snapshot::{Mode, Snapshot};
+use super::update::Update;
 use crate::signals::Deferral;
 
-/// A path's new blob, planned or stored.
-#[derive(Clone, Debug)]
-pub struct Update {
-    pub path: BString,
-    pub id: ObjectId,
-    /// Blobs, besides the index's own, that the working file may hold without counting as edited.
-    pub supersedes: Vec<ObjectId>,
-}
+/// What fits on a command line. A larger change that fails keeps its finished parts.
+const UPDATES_AT_ONCE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Destination {
     /// For an index that git may yet discard.
-    IndexOnly,
-    WorkingTree,
-}
-
-/// What becomes of one working file.
-enum Working {
-    /// Outside the reach, or outside a sparse checkout.
-    Ignored,
-    Edited,
-    Replaced {
-        file: PathBuf,
-        old: Option<Vec<u8>>,
-        new: Vec<u8>,
-    },
+    Index,
+    IndexAndFiles,
 }
 
 impl Repo {
-    /// Stages the updates over `index`, which must be current. A working file with unstaged edits
-    /// stays as it is, and its path is returned. A path in conflict is resolved.
+    /// Stages the updates over `index`, which must be current. A path in conflict is resolved.
+    /// Returns the updates whose working files hold work of the user's, and so stay as they are.
     pub fn stage<'u>(
         &self,
         index: &Snapshot,
         updates: &'u [Update],
-        reach: Reach,
-    ) -> Result<Vec<&'u BStr>> {
+        destination: Destination,
+    ) -> Result<Vec<&'u Update>> {
         if updates.is_empty() {
             return Ok(Vec::new());
         }
         self.ensure_index_is_free()?;
-        let mut fates = Vec::new();
-        for update in updates {
-            self.store_blob(update.id)?;
-            fates.push(match reach {
-                Reach::IndexOnly => Working::Ignored,
-                Reach::WorkingTree => self.fate(index, update)?,
-            });
+        for new in updates.iter().filter_map(|update| update.new) {
+            self.store_blob(new.id)?;
         }
-
-        // Working files go first: if the process is killed in between, the index is still stale,
-        // so the next run finishes the job.
-        let _signals = Deferral::begin();
-        let staged = replace_files(&fates).and_then(|()| self.update_index(index, updates, &fates));
-        staged.inspect_err(|_| restore_files(&fates))?;
-        let edited = updates.iter().zip(&fates).filter(|(_, fate)| matches!(fate, Working::Edited));
-        Ok(edited.map(|(update, _)| update.path.as_bstr()).collect())
+        // A deleted file makes room for a folder of its name, and the other way round.
+        let updates = updates.iter().sorted_by_key(|update| update.new.is_some()).collect_vec();
+        let mut edited = Vec::new();
+        for updates in updates.chunks(UPDATES_AT_ONCE) {
+            let fates = match destination {
+                Destination::Index => updates.iter().map(|_| Fate::Ignored).collect(),
+                Destination::IndexAndFiles => fate::decide(self, index, updates)?,
+            };
+            // Working files go first: if the process is killed in between, the index is still
+            // stale, so the next run finishes the job.
+            let _signals = Deferral::begin();
+            let staged = self.replace_files(&fates);
+            let staged = staged.and_then(|()| self.update_index(index, updates, &fates));
+            staged.inspect_err(|_| self.restore_files(&fates))?;
+            let is_edited = |(_, fate): &(_, &Fate)| matches!(fate, Fate::Edited);
+            edited.extend(updates.iter().zip(&fates).filter(is_edited).map(|(update, _)| *update));
+        }
+        Ok(edited)
     }
 
     fn ensure_index_is_free(&self) -> Result<()> {
@@ -83,80 +70,44 @@ impl Repo {
         Ok(())
     }
 
-    fn fate(&self, index: &Snapshot, update: &Update) -> Result<Working> {
-        let entry = index.get(&update.path);
-        if entry.is_some_and(|entry| entry.skip_worktree) {
-            return Ok(Working::Ignored);
-        }
-        let file = self.working_path(&update.path)?;
-        let old = match fs::read(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.with_context(|| format!("cannot read {}", file.display()))?),
-        };
-        let is_stored = |id| update.supersedes.contains(&id) || entry.is_some_and(|it| it.id == id);
-        let is_unedited =
-            |id| id == update.id || is_stored(id) || entry.is_some_and(|entry| entry.unmerged);
-        let new = match &old {
-            // Git stored these very bytes, so it converts nothing here and need not be asked.
-            Some(old) if is_stored(self.blob_id(old)?) => self.blob(update.id)?,
-            Some(old) if !is_unedited(self.checked_in(&update.path, old)?) => {
-                return Ok(Working::Edited);
-            }
-            _ => self.checked_out(&update.path, update.id)?,
-        };
-        Ok(Working::Replaced { file, old, new })
-    }
-
-    fn update_index(&self, index: &Snapshot, updates: &[Update], fates: &[Working]) -> Result<()> {
+    fn update_index(&self, index: &Snapshot, updates: &[&Update], fates: &[Fate]) -> Result<()> {
+        let named = |path: &BString| argument("./", path);
+        let deleted = updates.iter().filter(|update| update.new.is_none());
         // With a sparse index, `--cacheinfo` would leave a folder's entry beside the file's.
-        let mut git = self.git([
-            "-c",
-            "index.sparse=false",
-            "-c",
-            "core.safecrlf=false",
-            "update-index",
-            "--add",
-        ]);
+        let mut git = self
+            .git(["-c", "index.sparse=false", "-c", "core.safecrlf=false", "update-index"])
+            .arg("--force-remove")
+            .args(deleted.map(|update| named(&update.path)))
+            .args(["--no-force-remove", "--add"]);
         let mut sparse = Vec::new();
-        for (Update { path, id, .. }, fate) in updates.iter().zip(fates) {
-            let entry = index.get(path);
-            let is_executable = entry.is_some_and(|entry| entry.mode == Mode::Executable);
-            let mode = if is_executable { "100755" } else { "100644" };
-            git = git.arg("--cacheinfo").arg(argument(&format!("{mode},{id},"), path));
-            if entry.is_some_and(|entry| entry.skip_worktree) {
-                sparse.push(argument("./", path));
-            } else if let Working::Replaced { file, .. } = fate
+        for (Update { path, new, .. }, fate) in updates.iter().zip(fates) {
+            let Some(FileState { id, mode }) = *new else { continue };
+            git = git.arg("--cacheinfo").arg(argument(&format!("{},{id},", mode.octal()), path));
+            if index.get(path).is_some_and(|entry| entry.skip_worktree) {
+                sparse.push(named(path));
+            } else if let Fate::Replaced { new: Some(file), is_merged: false, .. } = fate
                 // Naming the file records its size and time, so that plumbing sees it as clean.
                 // That must not stage another mode, or a blob with normalised line endings.
-                && file.metadata().is_ok_and(|it| (it.mode() & 0o100 != 0) == is_executable)
-                && !self.blob(*id)?.contains(&b'\r')
+                && file.mode == mode
+                && (mode == Mode::Symlink || !self.blob(id)?.contains(&b'\r'))
             {
-                git = git.arg(argument("./", path));
+                git = git.arg(named(path));
             }
         }
         git.arg("--skip-worktree").args(sparse).run().map(drop)
     }
-}
 
-fn replace_files(fates: &[Working]) -> Result<()> {
-    let mut prepared = Vec::new();
-    for fate in fates {
-        if let Working::Replaced { file, old, new } = fate
-            && old.as_ref() != Some(new)
-        {
-            prepared.push(Replacement::prepare(file, new)?.flushed()?);
-        }
+    fn replace_files(&self, fates: &[Fate]) -> Result<()> {
+        let changes = fates.iter().filter_map(Fate::change);
+        disk_file::put_all(&self.root, &changes.map(|(file, _, new)| (file, new)).collect_vec())
     }
-    prepared.into_iter().try_for_each(Replacement::commit)
-}
 
-/// Best effort: the error that made this necessary is the one to report.
-fn restore_files(fates: &[Working]) {
-    for fate in fates {
-        match fate {
-            Working::Replaced { file, old: Some(old), .. } => drop(atomic::write(file, old)),
-            Working::Replaced { file, old: None, .. } => drop(fs::remove_file(file)),
-            Working::Ignored | Working::Edited => {}
+    /// Best effort: the error that made this necessary is the one to report.
+    fn restore_files(&self, fates: &[Fate]) {
+        for (file, old, _) in fates.iter().rev().filter_map(Fate::change) {
+            if !disk_file::DiskFile::read(file).is_ok_and(|now| now.as_ref() == old) {
+                let _ = disk_file::put_all(&self.root, &[(file, old)]);
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::derive::{Change, Feature, Plan};
-use crate::repo::{ObjectId, Repo};
+use crate::repo::{FileState, ObjectId, Repo};
 use crate::text::printable;
 
 /// The stale files and faults of one or more plans. Its JSON form is documented.
@@ -77,11 +77,17 @@ impl Report {
 }
 
 fn diff(repo: &Repo, change: &Change) -> Result<String> {
-    let old = change.old.map(|id| repo.blob(id)).transpose()?;
-    let new = repo.blob(change.new)?;
     let path = printable(&change.path);
-    let old_name = if old.is_some() { format!("a/{path}") } else { "/dev/null".into() };
-    Ok(unified_diff(old.as_deref().unwrap_or_default(), &new, &old_name, &format!("b/{path}")))
+    let side = |state: Option<FileState>, prefix| match state {
+        Some(state) => anyhow::Ok((repo.blob(state.id)?, format!("{prefix}/{path}"))),
+        None => Ok((Vec::new(), "/dev/null".into())),
+    };
+    let ((old, old_name), (new, new_name)) = (side(change.old, "a")?, side(change.new, "b")?);
+    let modes = change.old.zip(change.new).filter(|(old, new)| old.mode != new.mode);
+    let modes = modes.map(|(old, new)| {
+        format!("old mode {}\nnew mode {}\n", old.mode.octal(), new.mode.octal())
+    });
+    Ok(modes.unwrap_or_default() + &unified_diff(&old, &new, &old_name, &new_name))
 }
 
 pub fn unified_diff(old: &[u8], new: &[u8], old_name: &str, new_name: &str) -> String {

@@ -1,10 +1,10 @@
 //! A report for a terminal: diffs of stale files, and faults as a compiler would show them.
 
 use anstyle::Style;
-use bstr::BStr;
 
 use super::{Fault, Report, Stale, in_commit};
 use crate::derive::Plan;
+use crate::repo::Update;
 use crate::terminal::{self, ASIDE, BAD, BOLD, GOOD, paint};
 use crate::text::{printable, printable_lines};
 
@@ -20,11 +20,17 @@ pub fn show_faults(plan: &Plan) {
 }
 
 /// Tells of working files that staging left alone.
-pub fn warn_of_edits(paths: &[&BStr]) {
-    for path in paths.iter().map(printable) {
-        terminal::warn(format_args!(
-            "{path} has unstaged edits, so only the index was updated; `git restore` on it drops them"
-        ));
+pub fn warn_of_edits(updates: &[&Update]) {
+    for update in updates {
+        let news = match update.new {
+            Some(_) => {
+                "has unstaged edits, so only the index was updated; `git restore` on it drops them"
+            }
+            None => {
+                "is not among the files that its generator writes; since no commit holds its contents, it stays, untracked"
+            }
+        };
+        terminal::warn(format_args!("{} {news}", printable(&update.path)));
     }
 }
 

@@ -77,11 +77,7 @@ fn stage(project: &Project, Findings { files, faults }: Findings, if_idle: &str)
     }
     let mut updates = Vec::new();
     for (path, contents) in files {
-        updates.push(Update {
-            path,
-            id: project.repo.plan_blob(contents)?,
-            supersedes: Vec::new(),
-        });
+        updates.push(Update::contents(&project.snapshot, path, project.repo.plan_blob(contents)?));
     }
     stage_and_tell(project, &updates)?;
     Ok(show_faults(Feature::Isolation, faults))

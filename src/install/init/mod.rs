@@ -7,13 +7,13 @@ use std::fs;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result, ensure};
-use bstr::{BStr, BString};
+use bstr::BString;
 
 use super::attributes::{self, Line};
 use crate::atomic::Replacement;
 use crate::config::{self, Config, RepoPath};
 use crate::derive::{Gates, Plan, Planner, Project, generators};
-use crate::repo::{Entry, Mode, Reach, Repo, Update};
+use crate::repo::{Destination, Entry, Mode, Repo, Update};
 use starter::Starter;
 
 /// All that `init` is about to do.
@@ -113,13 +113,14 @@ impl<'r> Setup<'r> {
     }
 
     /// Returns the derived files whose unstaged edits were left in the working tree.
-    pub fn apply(&self) -> Result<Vec<&BStr>> {
+    pub fn apply(&self) -> Result<Vec<&Update>> {
         let repo = self.project.repo;
         let prepare = |(path, text): &(&str, Vec<u8>)| {
             Replacement::prepare(&repo.working_path(path)?, text)?.flushed()
         };
         let prepared = self.own_files.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-        let edited = repo.stage(&self.project.snapshot, &self.derived_files, Reach::WorkingTree)?;
+        let edited =
+            repo.stage(&self.project.snapshot, &self.derived_files, Destination::IndexAndFiles)?;
         prepared.into_iter().try_for_each(Replacement::commit)?;
         let stage = repo.git(["-c", "core.safecrlf=false", "update-index", "--add"]);
         stage.args(self.own_files.iter().map(|(path, _)| path)).run()?;

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use gix::objs::tree::EntryKind;
 use gix::objs::{Kind, Write};
 
 use crate::lifecycle::moves::Move;
@@ -78,18 +77,7 @@ pub fn is_empty(repo: &Repo, commit: ObjectId) -> Result<bool> {
 
 /// The commit's tree after these moves.
 pub fn write_tree(repo: &Repo, commit: ObjectId, moves: &[Move]) -> Result<ObjectId> {
-    let local = repo.gix();
-    let old = local.find_tree(repo.tree_of(commit)?)?;
-    let mut editor = old.edit()?;
-    for step in moves {
-        repo.store_blob(step.to.0)?;
-        let entry = old.lookup_entry(step.path.split_str("/"))?;
-        let kind = entry.map_or(EntryKind::Blob, |entry| entry.mode().kind());
-        editor.upsert(step.path.as_bstr(), kind, step.to.0)?;
-    }
-    // The plain editor does not insist on blobs that a partial clone has never fetched.
-    let written = editor.detach().write(|tree| local.write_object(tree).map(|id| id.detach()));
-    Ok(written?)
+    repo.edit_tree(repo.tree_of(commit)?, moves.iter().map(|step| (&step.path[..], step.to)))
 }
 
 #[cfg(test)]

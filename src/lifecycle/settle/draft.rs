@@ -8,10 +8,9 @@ use super::chain::Chain;
 use super::protection::{Protection, Reason};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
-use crate::lifecycle::handoff::Id;
 use crate::lifecycle::moves::{self, Move};
 use crate::merge::Driver;
-use crate::repo::{Entry, Mode, ObjectId, Repo};
+use crate::repo::{FileState, ObjectId, Repo};
 
 #[derive(Default)]
 pub struct Draft {
@@ -71,8 +70,8 @@ fn moves_to_truth(
     let mut moves = Vec::new();
     for step in inherited.iter().copied().flatten() {
         if let Some(step) = carried_into(&project, step)? {
-            project.suppose(Entry::new(&step.path, step.to.0, Mode::File));
-            moves = moves::extended(moves, [step]);
+            project.suppose_all([(&step.path[..], step.to)]);
+            moves.push(step);
         }
     }
     let mut plan = planner.plan(&mut project)?;
@@ -93,13 +92,13 @@ fn carried_into(project: &Project, step: &Move) -> Result<Option<Move>> {
     // Other files are made anew, but an allowlist is edited, and would forget a rename.
     let is_allowlist = config.isolation.as_ref().is_some_and(|it| it.allowlist.holds(&step.path));
     let own = snapshot.get(&step.path).filter(|entry| is_allowlist && entry.is_file());
-    let (Some(own), Some(from)) = (own, step.from) else { return Ok(None) };
+    let (Some(own), Some(from), Some(to)) = (own, step.from, step.to) else { return Ok(None) };
     let driver = Driver::named("allowlist").context("the allowlist driver is missing")?;
-    let (base, ours, theirs) = (repo.blob(from.0)?, repo.blob(own.id)?, repo.blob(step.to.0)?);
+    let (base, ours, theirs) = (repo.blob(from.id)?, repo.blob(own.id)?, repo.blob(to.id)?);
     // In a conflict, what the commit's author wrote stands.
     let Ok(outcome) = driver.merge(&base, &ours, &theirs, &Default::default()) else {
         return Ok(None);
     };
-    let to = Id(repo.plan_blob(outcome.merged)?);
-    Ok(Some(Move { path: step.path.clone(), from: Some(Id(own.id)), to }))
+    let to = FileState::succeeding(Some(own), repo.plan_blob(outcome.merged)?);
+    Ok(Some(Move { from: Some(own.state()), to: Some(to), ..step.clone() }))
 }

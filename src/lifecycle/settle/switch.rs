@@ -16,7 +16,7 @@ use super::protection::Occasion;
 use crate::atomic;
 use crate::lifecycle::moves::{self, Move};
 use crate::lifecycle::refs;
-use crate::repo::{ObjectId, Reach, Repo};
+use crate::repo::{Destination, ObjectId, Repo};
 use crate::signals::Deferral;
 
 pub fn switch(
@@ -42,7 +42,7 @@ pub fn switch(
             .get(&chain.head)
             .is_some_and(|&new| repo.head().is_ok_and(|head| head == Some(new)));
         if !has_moved {
-            let _ = follow(repo, &moves.iter().filter_map(Move::reversed).collect::<Vec<_>>());
+            let _ = follow(repo, &moves.iter().map(Move::reversed).collect::<Vec<_>>());
             return Err(error);
         }
     }
@@ -54,7 +54,7 @@ pub fn switch(
 fn follow(repo: &Repo, moves: &[Move]) -> Result<()> {
     match moves {
         [] => Ok(()),
-        _ => moves::follow(repo, &repo.index()?, moves, Reach::WorkingTree),
+        _ => moves::follow(repo, &repo.index()?, moves, Destination::IndexAndFiles),
     }
 }
 

@@ -17,7 +17,7 @@ use self::marked::Marked;
 use self::unmerged::Unmerged;
 use super::attributes::{self, Attributes};
 use crate::merge::{ConflictStyle, Context, Driver, Sides, by_line};
-use crate::repo::{Entry, Mode, ObjectId, Reach, Repo, Update};
+use crate::repo::{Destination, Entry, Mode, ObjectId, Repo, Update};
 use crate::text::printable;
 use crate::{atomic, install};
 
@@ -61,12 +61,12 @@ pub fn solve(repo: &Repo, chosen: &[BString]) -> Result<Vec<(BString, Verdict)>>
                         ..Entry::new(&file.path, id, mode)
                     });
                 }
-                updates.push(Update { path: file.path.clone(), id, supersedes: Vec::new() });
+                updates.push(Update::contents(&index, file.path.clone(), id));
             }
         }
         verdicts.push((file.path, verdict));
     }
-    repo.stage(&index, &updates, Reach::WorkingTree)?;
+    repo.stage(&index, &updates, Destination::IndexAndFiles)?;
     for (path, id) in marked {
         repo.store_blob(id)?;
         atomic::write(&repo.working_path(&path)?, &repo.checked_out(&path, id)?)?;
