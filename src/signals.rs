@@ -1,7 +1,9 @@
 //! Holding fatal signals back while a step that must not be cut in half is under way.
 
+use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::{mem, ptr};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::{flag, low_level};
@@ -19,7 +21,7 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
         received: Arc::default(),
     };
     // Registering fails only for signals that cannot be caught, and none of these is one.
-    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&it| !is_ignored(it)) {
         let _ = flag::register_conditional_default(signal, state.idle.clone());
         let _ = flag::register_usize(signal, state.received.clone(), signal as usize);
     }
@@ -28,6 +30,16 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
     unsafe { libc::signal(SIGXFSZ, libc::SIG_IGN) };
     state
 });
+
+/// Whoever started us may have asked for that, as `nohup` does, and a handler would undo it.
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads the old one.
+    unsafe {
+        let mut current: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
+}
 
 /// While one exists, a fatal signal waits. It ends the process when the last one is dropped.
 pub struct Deferral(());

@@ -90,3 +90,13 @@ fn during_a_cherry_pick() {
     let finish = "git diff --cached --quiet -- plain.txt || git commit -m plain";
     strike(":", "git cherry-pick main..topic", &format!("{finish}; {survivors}"));
 }
+
+#[test]
+fn a_signal_that_was_ignored_at_the_start_stays_ignored() {
+    let repo = crate::sandbox::Sandbox::new();
+    let config =
+        "generators: [{output: out, run: [sh, -c, 'kill -HUP $PPID; sleep 0.2; echo done']}]";
+    repo.stage(&[(".trueup.yml", config)]);
+    repo.sh("trueup trust; nohup trueup write");
+    assert_eq!(repo.read("out"), "done\n");
+}
