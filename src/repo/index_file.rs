@@ -31,7 +31,8 @@ impl Repo {
 }
 
 /// Reads a sound index that is not split in half the time of `File::at`, which also looks for
-/// SHA-1 collision attacks and decodes git's caches.
+/// SHA-1 collision attacks and decodes git's caches. Every hook starts here, and without this
+/// `inventory count` misses its target beside `git ls-files`. It can go once gix can skip both.
 fn usual_index(bytes: &[u8]) -> Option<State> {
     let (contents, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>()?;
     // With `index.skipHash`, git writes zeros.

@@ -128,8 +128,10 @@ impl Snapshot {
         paths: Vec<u8>,
         mut entry_of: impl FnMut(T, &[u8]) -> Option<Entry<'_>>,
     ) -> Self {
-        let slot =
-            |entry: Entry| Slot::new(entry, entry.path.as_ptr().addr() - paths.as_ptr().addr());
+        let slot = |entry: Entry| {
+            let place = paths.subslice_range(entry.path).expect("the path lies in `paths`");
+            Slot::new(entry, place.start)
+        };
         let slots = items.into_iter().filter_map(|item| entry_of(item, &paths).map(slot)).collect();
         Self { paths, slots }
     }
