@@ -70,7 +70,16 @@ same() { equal "$(git rev-parse "$1")" "$(git rev-parse "$2")"; }
 stops() { if "$@"; then fail "did not stop: $*"; fi; }
 status_is() { equal "$(git status --porcelain)" "$1"; }
 subjects_are() { equal "$(git log --reverse --format=%s "$1" | xargs)" "$2"; }
-is_true() { trueup check --rev "$1"; }
+is_true() { trueup check --rev "$1" && is_counted_rightly "$1"; }
+# `check` and the hooks share one plan, so they would share its faults. This asks only git.
+is_counted_rightly() {
+	# It knows only the usual inventory.
+	git grep -qF 'include: ["tests/**/test_*.py"]' "$1" -- :/.trueup.yml || return 0
+	! git grep -q exclude "$1" -- :/.trueup.yml || return 0
+	local tests
+	tests=$(git ls-tree -r --full-tree --name-only "$1" tests | awk '/\/test_[^\/]*\.py$/ { n++ } END { print n + 0 }')
+	equal "$(git show "$1:$COUNT")" "{\"schema_version\": 1, \"test_file_count\": $tests}"
+}
 is_stale() { equal "$(trueup check --rev "$1" >/dev/null 2>&1 || echo $?)" 1; }
 is_signed() { equal "$(git log --format=%G? "$1" | sort -u)" G; }
 
