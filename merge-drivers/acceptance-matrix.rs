@@ -1,5 +1,8 @@
 //! The `trueup-acceptance-matrix` merge driver.
 
+#[path = "../src/allocator.rs"]
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     trueup::cli::driver::main(const { trueup::merge::Driver::named("acceptance-matrix").unwrap() })
 }

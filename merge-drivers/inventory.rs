@@ -1,5 +1,8 @@
 //! The `trueup-inventory` merge driver.
 
+#[path = "../src/allocator.rs"]
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     trueup::cli::driver::main(const { trueup::merge::Driver::named("inventory").unwrap() })
 }

@@ -1,5 +1,8 @@
 //! The `trueup-issue-matrix` merge driver.
 
+#[path = "../src/allocator.rs"]
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     trueup::cli::driver::main(const { trueup::merge::Driver::named("issue-matrix").unwrap() })
 }

@@ -1,4 +1,6 @@
-//! The allocator, set up for programs that run for milliseconds.
+//! The allocator, set up for programs that run for milliseconds. Each program includes this file,
+//! so that a program which embeds the library keeps its own.
+#![cfg(feature = "mimalloc")]
 
 use mimalloc::MiMalloc;
 

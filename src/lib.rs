@@ -4,8 +4,6 @@
 
 pub mod merge;
 
-#[cfg(feature = "mimalloc")]
-mod allocator;
 mod atomic;
 #[doc(hidden)]
 pub mod cli;
