@@ -133,7 +133,13 @@ fn in_merged_order(lists: &Sides<Vec<Id>>) -> Vec<(Id, Presence)> {
     let rows = pairing::rows(lists.as_ref().map(Vec::as_slice), |&id| id);
     let arranged = Siblings::new(&rows).arrange(|_| false).into_iter().map(|row| rows[row]);
     let id = |row: Places| BRANCHES.into_iter().find_map(|side| Some(lists[side][row[side]?]));
-    arranged.filter_map(|row| Some((id(row)?, row.map(|at| at.is_some())))).collect()
+    let mut blocks =
+        arranged.filter_map(|row| Some((id(row)?, row.map(|at| at.is_some())))).collect_vec();
+    // Where nothing moved and additions come last, the base also orders what only one side kept.
+    if lists.ours.is_sorted() && lists.theirs.is_sorted() {
+        blocks.sort_by_key(|&(id, _)| id);
+    }
+    blocks
 }
 
 /// Only prose merges by line. Space at the end of a line gives way to any other change.

@@ -14,7 +14,7 @@ use crate::merge::markers::{MarkerReader, Role};
 pub const BRANCHES: [Side; 2] = [Side::Ours, Side::Theirs];
 
 /// The base's blocks come first, then what ours added, then what only theirs did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub usize);
 
 impl Id {
