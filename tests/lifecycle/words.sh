@@ -75,7 +75,7 @@ is_true() { trueup check --rev "$1" && is_counted_rightly "$1"; }
 is_counted_rightly() {
 	# It knows only the usual inventory.
 	git grep -qF 'include: ["tests/**/test_*.py"]' "$1" -- :/.trueup.yml || return 0
-	! git grep -q exclude "$1" -- :/.trueup.yml || return 0
+	! git grep -qE '^  (exclude|output):' "$1" -- :/.trueup.yml || return 0
 	local tests
 	tests=$(git ls-tree -r --full-tree --name-only "$1" tests | awk '/\/test_[^\/]*\.py$/ { n++ } END { print n + 0 }')
 	equal "$(git show "$1:$COUNT")" "{\"schema_version\": 1, \"test_file_count\": $tests}"
