@@ -15,6 +15,7 @@ mod lifecycle;
 mod remerge;
 mod repo;
 mod report;
+mod runner;
 mod signals;
 mod terminal;
 mod text;

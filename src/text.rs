@@ -25,6 +25,22 @@ pub fn file_name_str(path: &str) -> &str {
     &path[path.len() - file_name(path.as_bytes()).len()..]
 }
 
+/// The folders above a path, outermost first and without the top: `a`, `a/b` for `a/b/c`.
+pub fn folders_of(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    memchr::memchr_iter(b'/', path).map(|end| &path[..end])
+}
+
+/// A path from the top, given one from `folder`. The top itself is empty.
+pub fn path_in(folder: &[u8], path: &[u8]) -> Vec<u8> {
+    let slash = if folder.is_empty() || path.is_empty() { "" } else { "/" };
+    [folder, slash.as_bytes(), path].concat()
+}
+
+/// The reverse of [`path_in`].
+pub fn path_below_folder<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix(b"/") }
+}
+
 /// At most so many characters, and `…` for the rest.
 pub fn shortened(mut text: String, characters: usize) -> String {
     if let Some((cut, _)) = text.char_indices().nth(characters) {

@@ -1,18 +1,24 @@
 //! `trueup trust`
 
 use anyhow::Result;
+use bstr::ByteSlice;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Commits, Status, staged_project};
-use crate::derive::Project;
-use crate::derive::generators::{Job, approval};
+use crate::derive::{Project, generators};
 use crate::repo::Repo;
+use crate::runner::{Code, approval};
 use crate::terminal;
-use crate::text::printable;
+use crate::text::{folders_of, printable};
+
+/// The most lines that describe one generator's tools.
+const TOOL_LINES: usize = 8;
 
 /// Approve this repository's generators, as they are now, in this clone
 ///
-/// An approval covers a generator's definition and the contents of its tools. When either changes,
-/// the generator does not run until you approve it again.
+/// An approval covers a generator's definition and the contents of its tools. When a pull or a merge
+/// changes either, the generator does not run until you approve it again.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -21,8 +27,11 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     commits: Commits,
+    /// Approve future changes too, whoever makes them
+    #[arg(long)]
+    always: bool,
     /// Withdraw every approval instead
-    #[arg(long, conflicts_with_all = ["rev", "range"])]
+    #[arg(long, conflicts_with_all = ["rev", "range", "always"])]
     revoke: bool,
 }
 
@@ -30,6 +39,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let repo = Repo::discover()?;
         if self.revoke {
+            generators::forget_results(&repo);
             return approval::revoke_all(&repo).map(|()| Status::Fine);
         }
         let approved: Result<usize> = match self.commits.list(&repo)? {
@@ -39,31 +49,49 @@ impl Args {
                 .sum(),
             None => approve(&staged_project(&repo, &[])?),
         };
-        if approved? == 0 {
+        if approved? == 0 && !self.always {
             terminal::note("no generator was waiting for approval");
+        }
+        if self.always {
+            approval::grant_always(&repo)?;
+            terminal::note(
+                "this clone now runs any generator that a pull or a checkout brings; `trueup trust --revoke` ends that",
+            );
         }
         Ok(Status::Fine)
     }
 }
 
+fn all_code<'p>(project: &'p Project) -> Result<Vec<Code<'p>>> {
+    generators::code(project)
+}
+
 /// Returns how many approvals are new.
 fn approve(project: &Project) -> Result<usize> {
-    let mut new = 0;
-    for generator in &project.config.generators {
-        let job = Job::new(project, generator)?;
-        if approval::grant(project.repo, &job)? {
-            let tools: String = job
-                .tools
-                .iter()
-                .map(|tool| format!("  tool: {}\n", printable(tool.path)))
-                .collect();
-            terminal::print(format_args!(
-                "approved {}: {}\n{tools}",
-                generator.output,
-                job.command_line()
-            ))?;
-            new += 1;
+    let mut new = IndexMap::<_, Vec<_>>::new();
+    for code in all_code(project)? {
+        if approval::grant(project.repo, &code)? {
+            let tools = code.tools.iter().map(|tool| tool.path.as_bytes());
+            new.entry(format!("{}: {}", code.name, code.summary)).or_default().extend(tools);
         }
     }
-    Ok(new)
+    for (heading, tools) in &new {
+        terminal::print(format_args!("approved {heading}\n{}", summary(tools)))?;
+    }
+    Ok(new.len())
+}
+
+/// Each tool if they are few, and otherwise the number in each top folder.
+fn summary(tools: &[&[u8]]) -> String {
+    let tools = tools.iter().copied().sorted().dedup().collect_vec();
+    let is_long = tools.len() > TOOL_LINES;
+    let top = |path| folders_of(path).next().filter(|_| is_long).unwrap_or(path);
+    let groups = tools.chunk_by(|a, b| top(a) == top(b)).collect_vec();
+    let line = |group: &&[_]| match **group {
+        [tool] => format!("  tool: {}\n", printable(tool)),
+        _ => format!("  tools: {} files in {}/\n", group.len(), printable(top(group[0]))),
+    };
+    let (shown, rest) = groups.split_at(groups.len().min(TOOL_LINES));
+    let more = rest.iter().map(|group| group.len()).sum::<usize>();
+    shown.iter().map(line).chain((more > 0).then(|| format!("  and {more} more\n"))).collect()
 }

@@ -6,9 +6,10 @@ pub mod inventory;
 pub mod isolation;
 pub mod merge;
 mod path;
+pub mod patterns;
 pub mod profiles;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
@@ -50,6 +51,7 @@ impl Config {
         if config.outputs().any(|output| output.is_root() || output.as_str() == FILE) {
             bail!("{FILE}: an `output` must name a file other than this one");
         }
+        config.generators.iter().try_for_each(|it| it.validate(FILE)).context(FILE)?;
         let clashes = |[a, b]: &[&RepoPath; 2]| a == b || a.holds(b.as_bytes());
         let outputs: Vec<_> = config.outputs().sorted().collect();
         if let Some([output, _]) = outputs.into_iter().array_combinations().find(clashes) {
@@ -58,16 +60,29 @@ impl Config {
         Ok(config)
     }
 
-    /// The files that are written whole.
+    /// The single files that are written whole.
     pub fn outputs(&self) -> impl Iterator<Item = &RepoPath> {
         let inventory = self.inventory.iter().map(|section| &section.output);
         let census = self.census.iter().flat_map(|section| &section.output);
-        inventory.chain(census).chain(self.generators.iter().map(|generator| &generator.output))
+        inventory.chain(census).chain(self.generators.iter().filter_map(|it| it.single_output()))
     }
 
-    /// Whether trueup may rewrite this path: an output, or an allowlist.
+    /// How many sections write this path whole.
+    pub fn owners_of(&self, path: &[u8]) -> usize {
+        let by_pattern = self.generators.iter().filter(|it| it.owns(path));
+        let by_pattern =
+            by_pattern.filter(|it| it.single_output().is_none_or(|it| it.as_bytes() != path));
+        by_pattern.count() + self.outputs().filter(|output| output.as_bytes() == path).count()
+    }
+
+    /// Whether a generator changes this path while people write it too.
+    pub fn is_edited(&self, path: &[u8]) -> bool {
+        self.generators.iter().any(|it| it.lists(&it.edits, path))
+    }
+
+    /// Whether trueup may rewrite this path: it is written whole, or it is an allowlist.
     pub fn is_derived(&self, path: &[u8]) -> bool {
-        self.outputs().any(|output| output.as_bytes() == path) || self.is_allowlist(path)
+        self.owners_of(path) > 0 || self.is_allowlist(path)
     }
 
     /// Whether people edit this file and the hooks shrink it: the routing gate's baseline, or a

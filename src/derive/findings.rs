@@ -1,7 +1,9 @@
 //! What one feature makes of a snapshot.
 
+use anyhow::Error;
 use bstr::BString;
 
+use crate::repo::{FileState, WorkingFile};
 use crate::yaml;
 
 #[derive(Debug, Default)]
@@ -19,6 +21,21 @@ impl Findings {
     pub fn refusal(faults: Vec<Fault>) -> Self {
         Self { files: Vec::new(), faults }
     }
+}
+
+/// What one step knows of its files, whether or not that differs from the snapshot.
+pub(super) struct TrueFiles {
+    /// None for a file that must go. These come first.
+    pub files: Vec<(BString, Option<FileState>, WorkingFile)>,
+    pub failures: Vec<Failure>,
+}
+
+/// Why some files could not be worked out.
+#[derive(Debug)]
+pub struct Failure {
+    pub error: Error,
+    /// Those of skipped steps too. A generator that has no tracked file gives its pattern.
+    pub paths: Vec<BString>,
 }
 
 /// Something that a gate refuses and that only a person can mend.

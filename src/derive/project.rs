@@ -30,6 +30,16 @@ impl<'r> Project<'r> {
         Self::new(repo, repo.tree(tree)?, Some(parents))
     }
 
+    /// With a configuration that the snapshot need not hold.
+    pub fn from_snapshot(
+        repo: &'r Repo,
+        snapshot: Snapshot,
+        config: Config,
+        parents: Vec<ObjectId>,
+    ) -> Self {
+        Self { repo, snapshot: snapshot.into(), config, parents: Some(parents) }
+    }
+
     fn new(repo: &'r Repo, snapshot: Snapshot, parents: Option<Vec<ObjectId>>) -> Result<Self> {
         let mut project =
             Self { repo, snapshot: snapshot.into(), config: Config::default(), parents };
@@ -37,6 +47,10 @@ impl<'r> Project<'r> {
             project.config = Config::parse(&bytes)?;
         }
         Ok(project)
+    }
+
+    pub fn is_index(&self) -> bool {
+        self.parents.is_none()
     }
 
     pub fn is_configured(&self) -> bool {

@@ -1,14 +1,14 @@
-//! The steps of a plan, in an order in which each comes after those whose files it reads.
+//! The steps of a plan, with the paths that each reads and writes.
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use bstr::BString;
 use clap::ValueEnum;
-use itertools::Itertools;
 use serde::Serialize;
 
-use super::inventory;
-use crate::config::{self, Config, RepoPath};
+use super::generators::tracked_products;
+use crate::config::generators::Generator;
+use crate::config::{Config, RepoPath};
 use crate::repo::Snapshot;
 
 /// A section of the configuration that derives files or holds a gate.
@@ -40,7 +40,7 @@ impl fmt::Display for Feature {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Step {
     Inventory,
     Census,
@@ -65,21 +65,53 @@ impl Step {
         match self {
             Self::Inventory => config.inventory.as_ref().map(|section| &section.output),
             Self::Census => config.census.as_ref()?.output.as_ref(),
-            Self::Generator(at) => Some(&config.generators[at].output),
+            Self::Generator(at) => config.generators[at].single_output(),
             Self::Isolation | Self::Profiles => None,
         }
     }
 
-    /// Whether this step reads the contents of a file that `other` may write.
-    pub fn needs(self, other: Step, config: &Config, snapshot: &Snapshot) -> bool {
-        let reads = |path: &[u8]| self.reads(path, config);
-        match (other, &config.isolation) {
-            _ if other == self => false,
-            (Self::Isolation, Some(section)) => {
-                snapshot.under(&section.allowlist).any(|shard| reads(shard.path))
-            }
-            _ => other.output(config).is_some_and(|output| reads(output.as_bytes())),
+    pub fn generator(self, config: &Config) -> Option<&Generator> {
+        match self {
+            Self::Generator(at) => Some(&config.generators[at]),
+            _ => None,
         }
+    }
+
+    /// What it makes, for messages.
+    pub fn name(self, config: &Config) -> Option<String> {
+        self.generator(config)
+            .map(Generator::name)
+            .or_else(|| self.output(config).map(RepoPath::to_string))
+    }
+
+    /// The files that it may change, as far as they are known before it runs.
+    pub fn products(self, config: &Config, snapshot: &Snapshot) -> Vec<BString> {
+        let tracked = match (self, &config.isolation) {
+            (Self::Isolation, Some(section)) => snapshot.under(&section.allowlist).collect(),
+            (Self::Generator(at), _) => tracked_products(snapshot, &config.generators[at]),
+            _ => Vec::new(),
+        };
+        let output = self.output(config).map(|output| output.as_bytes());
+        let unlisted = output.filter(|output| tracked.iter().all(|it| it.path != *output));
+        tracked.iter().map(|it| it.path.into()).chain(unlisted.map(BString::from)).collect()
+    }
+
+    /// Whether it must come after `writer`, which may change `path`.
+    pub fn waits_for(self, writer: Step, path: &[u8], config: &Config) -> bool {
+        match (self, writer) {
+            // Two that edit one file take turns, in the order of the configuration.
+            (Self::Generator(at), Self::Generator(other)) if at < other => {
+                let generator = &config.generators[at];
+                self.reads(path, config) && !generator.lists(&generator.edits, path)
+            }
+            _ => self.reads(path, config),
+        }
+    }
+
+    /// Whether its result could depend on a change to `path`. To a count or a census, the
+    /// names of all files matter.
+    pub fn notices(self, path: &[u8], came_or_went: bool, config: &Config) -> bool {
+        self.reads(path, config) || (came_or_went && self.generator(config).is_none())
     }
 
     fn reads(self, path: &[u8], config: &Config) -> bool {
@@ -98,33 +130,9 @@ impl Step {
             }
             Self::Generator(at) => {
                 let generator = &config.generators[at];
-                generator.inputs.is_match(path) || generator.tools.is_match(path)
+                let lists = [&generator.inputs, &generator.tools, &generator.edits];
+                lists.iter().any(|patterns| generator.lists(patterns, path))
             }
         }
     }
-}
-
-pub(super) fn in_order(config: &Config, snapshot: &Snapshot) -> Result<Vec<Step>> {
-    let inventory = config.inventory.iter().filter(|it| inventory::is_wanted(snapshot, it));
-    // Generators go as early as they can, since the registry may name tests anywhere.
-    let generators = (0..config.generators.len()).map(Step::Generator);
-    let scans = [Step::Census, Step::Isolation, Step::Profiles];
-    let scans = scans.into_iter().filter(|step| step.feature().is_on(config));
-    let mut waiting: Vec<_> =
-        inventory.map(|_| Step::Inventory).chain(generators).chain(scans).collect();
-
-    let mut ordered = Vec::new();
-    while !waiting.is_empty() {
-        let is_ready =
-            |step: &Step| !waiting.iter().any(|&other| step.needs(other, config, snapshot));
-        let Some(ready) = waiting.iter().position(is_ready) else {
-            let outputs = waiting.iter().filter_map(|step| step.output(config)).join(", ");
-            bail!(
-                "{}: a cycle: each of {outputs} waits for another output; narrow the `inputs`",
-                config::FILE
-            );
-        };
-        ordered.push(waiting.remove(ready));
-    }
-    Ok(ordered)
 }

@@ -86,10 +86,18 @@ fn derived_files(project: &Project) -> Vec<(String, Line)> {
     let census = config.census.iter().flat_map(|it| &it.output).map(|it| (it.as_str(), "census"));
     let routed = config.census.iter().filter(|it| project.snapshot.get(&it.router).is_some());
     let baseline = routed.map(|it| (it.baseline.as_str(), "allowlist"));
-    let generated = config.generators.iter().map(|it| (it.output.as_str(), "generated"));
+    let generated =
+        config.generators.iter().filter_map(|it| Some((it.single_output()?.as_str(), "generated")));
     let outputs = inventory.chain(census).chain(baseline).chain(generated);
     let mut files: Vec<_> =
         outputs.map(|(path, driver)| (path.into(), line(path, "", driver))).collect();
+    let by_pattern = config.generators.iter().flat_map(|it| it.attribute_patterns());
+    files.extend(by_pattern.map(|glob| {
+        (
+            pattern::example(&glob),
+            Line { pattern: pattern::quoted(glob), ..line("", "", "generated") },
+        )
+    }));
     if let Some(isolation) = &config.isolation {
         let folder = format!("{}/", isolation.allowlist.as_str());
         let folder = folder.trim_start_matches('/');

@@ -12,7 +12,29 @@ pub fn escape_glob(path: &[u8]) -> Vec<u8> {
 pub fn for_attributes(path: &str, wildcard: &str) -> String {
     let needs_anchor = !path.contains('/') || path.starts_with(['!', '#']);
     let anchor = if needs_anchor { "/" } else { "" };
-    let pattern = format!("{anchor}{}{wildcard}", escape_glob(path.as_bytes()).as_bstr());
+    quoted(format!("{anchor}{}{wildcard}", escape_glob(path.as_bytes()).as_bstr()))
+}
+
+/// A path that an anchored pattern matches: `gen/x/x.a` for `/gen/**/*.[ab]`.
+pub fn example(pattern: &str) -> String {
+    let (mut path, mut rest) = (String::new(), pattern.trim_prefix('/').chars().peekable());
+    while let Some(c) = rest.next() {
+        match c {
+            '\\' => path.extend(rest.next()),
+            '*' if rest.peek() == Some(&'*') => {}
+            '*' | '?' => path.push('x'),
+            '[' => {
+                path.extend(rest.next());
+                rest.find(|&c| c == ']');
+            }
+            c => path.push(c),
+        }
+    }
+    path
+}
+
+/// As `.gitattributes` needs a pattern that holds a space.
+pub fn quoted(pattern: String) -> String {
     if !pattern.contains(|c: char| c == ' ' || c == '"' || c.is_ascii_control()) {
         return pattern;
     }

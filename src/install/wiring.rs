@@ -97,6 +97,7 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
         // It stays if somebody has put a hook there since.
         let _ = fs::remove_dir(&path.theirs.path);
     }
+    crate::runner::remove_folders(repo)?;
     remove_private_folder(repo, &path.forwarding)?;
     Ok(changed)
 }

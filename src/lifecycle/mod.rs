@@ -13,6 +13,7 @@ mod made_commits;
 mod mend;
 mod moves;
 mod outside_commit;
+mod own_changes;
 mod push;
 mod refs;
 mod resolution;

@@ -38,7 +38,7 @@ pub fn pre_push(repo: &Repo, input: &[u8]) -> Result<bool> {
         return Ok(true);
     }
     let commits = refs::unpushed(repo, &tips, &known)?;
-    let planner = Planner::new(repo, Gates::Skip);
+    let planner = Planner::new(repo, Gates::Skip).with_cache();
     let (mut stale, mut paths, mut doubt) = (Vec::new(), Vec::new(), None);
     let progress = terminal::progress("checking commits", commits.len());
     for commit in commits.into_iter().progress_with(progress) {

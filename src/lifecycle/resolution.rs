@@ -49,7 +49,9 @@ fn has_staged_changes(repo: &Repo) -> Result<bool> {
 /// Whatever cannot be planned is for a later hook to report.
 fn regenerate(repo: &Repo) -> Result<()> {
     let Ok(mut project) = Project::from_index(repo) else { return Ok(()) };
-    let Ok(plan) = Planner::new(repo, Gates::Skip).plan(&mut project) else { return Ok(()) };
+    let Ok(plan) = Planner::new(repo, Gates::Skip).with_cache().plan(&mut project) else {
+        return Ok(());
+    };
     let updates = plan.updates();
     report::text::warn_of_edits(&repo.stage(
         &project.snapshot,

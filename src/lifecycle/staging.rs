@@ -9,12 +9,12 @@ use super::handoff::{Handoff, Id, IndexStamp, Staged};
 use super::hooks::Hook;
 use super::moves::{self, Move};
 use super::safe_point::Verdict;
-use super::state;
+use super::{own_changes, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Destination, Repo};
 use crate::report;
 use crate::terminal;
-use crate::text::printable;
+use crate::text::{first_few, printable};
 
 /// Runs the gates, then regenerates and stages. Returns whether the commit may go ahead.
 pub fn pre_commit(repo: &Repo) -> Result<bool> {
@@ -28,7 +28,11 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
     if !project.is_configured() {
         return Ok(true);
     }
-    let plan = Planner::new(repo, Gates::Run).plan(&mut project)?;
+    let planner = Planner::new(repo, Gates::Run).with_cache();
+    let mut plan = planner.plan(&mut project)?;
+    if own_changes::approve(&project, &plan, &moment)? {
+        plan = planner.plan(&mut project)?;
+    }
     report::text::show_faults(&plan);
     let plan = plan.complete()?;
     if !plan.faults.is_empty() {
@@ -56,7 +60,7 @@ fn stage(project: &Project, plan: &Plan, destination: Destination) -> Result<()>
     let updates = plan.updates();
     let edited = project.repo.stage(&project.snapshot, &updates, destination)?;
     if !updates.is_empty() {
-        let paths = updates.iter().map(|update| printable(&update.path)).join(", ");
+        let paths = first_few(updates.iter().map(|update| printable(&update.path)));
         terminal::note(format_args!("updated {paths}"));
     }
     report::text::warn_of_edits(&edited);

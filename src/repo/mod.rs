@@ -21,11 +21,12 @@ use anyhow::{Context, Result};
 use gix::ThreadSafeRepository;
 use gix::open::Options;
 
+pub use disk_file::{DiskFile, remove_with_emptied_folders};
 pub use file_state::FileState;
 pub use git::Git;
 pub use gix::ObjectId;
 pub use objects::Reader;
-pub use paths::path_below;
+pub use paths::{link_below, path_below};
 pub use snapshot::{Entry, Mode, Snapshot};
 pub use stage::Destination;
 pub use update::{Update, WorkingFile};

@@ -1,82 +1,161 @@
-//! A generator together with the files that one snapshot gives it.
+//! A generator in one folder, with the files that a snapshot gives it.
 
-use std::io::Write;
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
+use bstr::ByteSlice;
+use itertools::{Either, Itertools};
 
-use super::program::Program;
-use crate::config::{self, generators::Generator};
-use crate::derive::Project;
-use crate::repo::{Entry, Mode};
-use crate::text::printable;
+use super::program::{self, Program};
+use crate::config::generators::Generator;
+use crate::config::patterns::{Patterns, fixed_start};
+use crate::config::{self, Config};
+use crate::repo::{Entry, Mode, Snapshot};
+use crate::text::{folders_of, path_in, printable};
 
 pub struct Job<'p> {
     pub generator: &'p Generator,
+    /// Empty without `each`.
+    pub folder: &'p [u8],
     pub tools: Vec<Entry<'p>>,
-    inputs: Vec<Entry<'p>>,
+    /// Neither tools nor edited.
+    pub inputs: Vec<Entry<'p>>,
+    /// Some may be tools too.
+    pub edited: Vec<Entry<'p>>,
+    /// The tracked files that are wholly its own. It never sees them.
+    pub owned: Vec<Entry<'p>>,
 }
 
 impl<'p> Job<'p> {
-    pub fn new(project: &'p Project, generator: &'p Generator) -> Result<Self> {
-        let Generator { output, run, .. } = generator;
-        if run.is_empty() {
-            bail!("{}: the generator of {output} has an empty `run`; name a program", config::FILE);
-        }
-        // Reading its own output, a command would never reach a fixed point.
-        let is_given =
-            |entry: &Entry| entry.path != output.as_str() && entry.mode != Mode::Submodule;
-        let mut tools: Vec<_> =
-            project.snapshot.matching(&generator.tools).filter(is_given).collect();
-        let inputs = project.snapshot.matching(&generator.inputs).filter(is_given);
-        let mut inputs: Vec<_> =
-            inputs.filter(|entry| !generator.tools.is_match(entry.path)).collect();
-        let program = Program::of(run);
-        tools.extend(inputs.extract_if(.., |input| program.executes(input.path)));
+    pub fn all(
+        snapshot: &'p Snapshot,
+        config: &Config,
+        generator: &'p Generator,
+    ) -> Result<Vec<Self>> {
+        let job = |folder| Self::new(snapshot, config, generator, folder);
+        folders(snapshot, config, generator).into_iter().map(job).collect()
+    }
 
-        if let Some(tool) =
-            tools.iter().find(|tool| project.config.outputs().any(|it| tool.path == it.as_str()))
-        {
-            let tool = printable(tool.path);
+    pub fn new(
+        snapshot: &'p Snapshot,
+        config: &Config,
+        generator: &'p Generator,
+        folder: &'p [u8],
+    ) -> Result<Self> {
+        let listed = |patterns| listed(snapshot, patterns, folder);
+        // Reading its own files, a command would never reach a fixed point.
+        let given = |patterns| listed(patterns).filter(|it: &Entry| !generator.owns(it.path));
+        let output =
+            generator.output.iter().filter_map(|it| snapshot.get(path_in(folder, it.as_bytes())));
+        let owned = listed(&generator.writes).merge_by(output, |a, b| a.path <= b.path).dedup();
+        let owned = owned.filter(|file| generator.owns_in(folder, file.path)).collect();
+
+        let programs = Program::all_of(generator, folder);
+        let is_executed = |path: &[u8]| programs.iter().any(|program| program.executes(path));
+        // An installation runs what its manifests say.
+        let is_code = |path: &[u8]| {
+            is_executed(path) || (!generator.setup.is_empty() && program::is_manifest(path))
+        };
+        let (mut tools, mut inputs) = (given(&generator.tools).collect_vec(), Vec::new());
+        // A derived file cannot be approved, but the user may declare it to be data.
+        let is_derived = |path: &[u8]| {
+            config.owners_of(path) > 0 || is_edited_by_another(config, generator, path)
+        };
+        let is_data = |path: &[u8]| generator.inputs.is_match_in(folder, path) && is_derived(path);
+        inputs.extend(tools.extract_if(.., |tool| is_data(tool.path)));
+        inputs.extend(
+            given(&generator.inputs).filter(|it| !generator.tools.is_match_in(folder, it.path)),
+        );
+        inputs.retain(|it| !generator.edits.is_match_in(folder, it.path));
+        tools.extend(inputs.extract_if(.., |input| is_code(input.path)));
+        let edited = given(&generator.edits).collect_vec();
+        let executed = edited.iter().filter(|it| is_code(it.path) && !tools.contains(it));
+        tools.extend(executed.copied().collect_vec());
+
+        let job = Self { generator, folder, tools, inputs, edited, owned };
+        if let Some(tool) = job.tools.iter().find(|tool| is_derived(tool.path)) {
             bail!(
-                "{}: {tool} is a derived file, so it cannot be approved as a tool of {output}; list it under `inputs`",
-                config::FILE
+                "{}: {} is a derived file, so it cannot be approved as a tool of {}; list it under `inputs`",
+                config::FILE,
+                printable(tool.path),
+                job.name()
             );
         }
-        Ok(Self { generator, tools, inputs })
+        Ok(job)
     }
 
-    pub fn command_line(&self) -> String {
-        let words = self.generator.run.iter().map(String::as_str);
-        printable(shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default())
+    pub fn name(&self) -> String {
+        self.generator.name_in(self.folder)
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Entry<'p>> + Clone {
-        self.tools.iter().chain(&self.inputs)
+    /// All that the command sees.
+    pub fn files(&self) -> impl Iterator<Item = &Entry<'p>> {
+        self.tools.iter().chain(&self.inputs).chain(&self.edited)
     }
 
-    /// What an approval covers: the definition, the code, and the names of the inputs that could
-    /// take the place of a library.
-    pub(super) fn code_identity(&self) -> Result<Vec<u8>> {
-        let program = Program::of(&self.generator.run);
-        let importable = self.inputs.iter().filter(|input| program.could_import(input.path));
-        let names: Vec<_> = importable.map(|input| input.path.as_ref() as &[u8]).collect();
-        identity(&(self.generator, names), self.tools.iter())
+    /// The tracked files that it may change.
+    pub fn products(&self) -> impl Iterator<Item = &Entry<'p>> {
+        self.owned.iter().chain(&self.edited)
     }
 
-    /// What decides the result: the command and every file that it sees.
-    pub(super) fn run_identity(&self) -> Result<Vec<u8>> {
-        identity(&self.generator.run, self.files())
+    pub fn edits(&self, path: &[u8]) -> bool {
+        self.generator.edits.is_match_in(self.folder, path)
     }
 }
 
-fn identity<'a>(
-    head: &impl serde::Serialize,
-    files: impl Iterator<Item = &'a Entry<'a>>,
-) -> Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec(head)?;
-    for file in files {
-        write!(bytes, "\0{} {} ", file.mode as u8, file.id)?;
-        bytes.extend_from_slice(file.path);
+fn is_edited_by_another(config: &Config, generator: &Generator, path: &[u8]) -> bool {
+    config.generators.iter().any(|it| !std::ptr::eq(it, generator) && it.lists(&it.edits, path))
+}
+
+/// The files that these patterns name from `folder`, in the snapshot's order.
+fn listed<'p>(
+    snapshot: &'p Snapshot,
+    patterns: &'p Patterns,
+    folder: &'p [u8],
+) -> impl Iterator<Item = Entry<'p>> {
+    let local = match folder {
+        b"" => Either::Left(snapshot.matching(&patterns.local)),
+        _ => Either::Right(
+            snapshot
+                .under(folder)
+                .filter(|it| patterns.local.is_match(&it.path[folder.len() + 1..])),
+        ),
+    };
+    let all = local.merge_by(snapshot.matching(&patterns.rooted), |a, b| a.path <= b.path);
+    all.dedup().filter(|entry| entry.mode != Mode::Submodule)
+}
+
+/// A folder counts while it holds a file that is not derived.
+fn folders<'p>(
+    snapshot: &'p Snapshot,
+    config: &Config,
+    generator: &Generator,
+) -> BTreeSet<&'p [u8]> {
+    let Some(each) = generator.each_pattern() else { return BTreeSet::from([&b""[..]]) };
+    let (mut folders, mut counted) = (BTreeSet::new(), None);
+    for path in snapshot.under(fixed_start(each)).map(|entry| entry.path.as_bytes()) {
+        let parent = folders_of(path).next_back();
+        if parent != counted && !config.is_derived(path) {
+            folders.extend(generator.folders_above(path));
+            counted = parent;
+        }
     }
-    Ok(bytes)
+    folders
+}
+
+/// The tracked files that a generator owns or edits, whether or not their folders still count.
+pub fn tracked_products<'p>(snapshot: &'p Snapshot, generator: &'p Generator) -> Vec<Entry<'p>> {
+    match generator.each_pattern() {
+        Some(each) => {
+            let files = snapshot.under(fixed_start(each)).filter(|it| it.mode != Mode::Submodule);
+            files
+                .filter(|it| generator.owns(it.path) || generator.lists(&generator.edits, it.path))
+                .collect()
+        }
+        None => {
+            let listed = [&generator.writes, &generator.edits].map(|it| listed(snapshot, it, b""));
+            let output = generator.output.iter().filter_map(|output| snapshot.get(output));
+            listed.into_iter().flatten().chain(output).collect()
+        }
+    }
 }

@@ -2,38 +2,64 @@
 
 use bstr::ByteSlice;
 
+use crate::config::generators::Generator;
+use crate::text::{file_name, file_name_str, folders_of, path_below_folder};
+
 /// Programs whose first operand is code.
 const INTERPRETERS: [&str; 11] =
     ["awk", "bash", "dash", "lua", "node", "perl", "php", "python", "ruby", "sh", "zsh"];
 
-pub struct Program<'a> {
+/// Files that say what to install, and may run code to do so.
+const MANIFESTS: &str = "\
+    .npmrc .pnpmfile.cjs .pnpmfile.mjs .yarnrc .yarnrc.yml Cargo.lock Cargo.toml Gemfile Gemfile.lock \
+    Package.swift Pipfile Pipfile.lock build.gradle build.gradle.kts bun.lock composer.json composer.lock \
+    conanfile.py go.mod go.sum go.work mix.exs npm-shrinkwrap.json package-lock.json package.json \
+    pnpm-lock.yaml pnpm-workspace.yaml poetry.lock pom.xml pyproject.toml requirements.txt setup.cfg \
+    setup.py tools.go uv.lock uv.toml yarn.lock";
+
+const SOURCE_EXTENSIONS: &str = "\
+    awk bash c cc cjs cpp cs cts ex exs go h hbs hpp j2 java jinja js jsx kt lua md mjs mts php pl pm \
+    py pyi rb rs sh swift tmpl ts tsx zsh";
+
+pub struct Program {
     /// The file that the command most plainly executes.
-    script: &'a str,
-    /// For Python, the folder that it searches before its own library: empty, or ending in `/`.
-    search_folder: Option<&'a str>,
+    script: Vec<u8>,
+    /// For Python, the folder that it searches before its own library.
+    search_folder: Option<Vec<u8>>,
 }
 
-impl<'a> Program<'a> {
-    pub fn of(run: &'a [String]) -> Self {
-        let program = run.first().map_or("", String::as_str);
+impl Program {
+    pub fn all_of(generator: &Generator, folder: &[u8]) -> Vec<Self> {
+        // Looking further would change what the stored approvals of plain generators cover.
+        let is_plain = generator.single_output().is_some() && generator.setup.is_empty();
+        let commands = [&generator.run, &generator.setup].into_iter().filter(|it| !it.is_empty());
+        commands
+            .map(|it| Self::of(if is_plain { it } else { without_wrapper(it) }, folder))
+            .collect()
+    }
+
+    fn of(words: &[String], folder: &[u8]) -> Self {
+        let program = words.first().map_or("", String::as_str);
         let name =
-            split_folder(program).1.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            file_name_str(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let script = match INTERPRETERS.contains(&name) {
-            true => run[1..].iter().find(|word| !word.starts_with('-')).map_or("", String::as_str),
+            true => {
+                words[1..].iter().find(|word| !word.starts_with('-')).map_or("", String::as_str)
+            }
             false => program,
         };
-        let script = script.trim_start_matches("./");
-        let search_folder = match script.ends_with(".py") {
-            true => Some(split_folder(script).0),
-            false => (name == "python").then_some(""),
+        let script = resolve(folder, script);
+        let search_folder = match script.ends_with(b".py") {
+            true => Some(folders_of(&script).next_back().unwrap_or_default()),
+            false => (name == "python").then_some(folder),
         };
-        Self { script, search_folder }
+        Self { search_folder: search_folder.map(Vec::from), script }
     }
 
     /// The script, and compiled Python, which is preferred to the source of an approved tool.
     pub fn executes(&self, path: &[u8]) -> bool {
         let is_compiled = path.ends_with(b".pyc") || path.ends_with(b".so");
-        path == self.script.as_bytes() || (is_compiled && self.below_search_folder(path).is_some())
+        path == self.script || (is_compiled && self.below_search_folder(path).is_some())
     }
 
     /// Whether the file would be imported instead of a library of the same name.
@@ -45,10 +71,89 @@ impl<'a> Program<'a> {
     }
 
     fn below_search_folder<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
-        path.strip_prefix(self.search_folder?.as_bytes())
+        path_below_folder(self.search_folder.as_ref()?, path)
     }
 }
 
-fn split_folder(path: &str) -> (&str, &str) {
-    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+/// `uv run --frozen python gen.py` runs `python gen.py`, and `npx tsx gen.ts` runs `gen.ts`.
+fn without_wrapper(words: &[String]) -> &[String] {
+    let is_wrapper = |word: &str| {
+        let wrappers =
+            "bun bundle deno exec go npm npx pdm pipenv pnpm poetry run ts-node tsx uv yarn";
+        word.starts_with('-') || is_among(wrappers, word.as_bytes())
+    };
+    &words[words.iter().take_while(|word| is_wrapper(word)).count()..]
+}
+
+/// The tracked path that a word names from `folder`; none, for one that starts outside.
+fn resolve(folder: &[u8], word: &str) -> Vec<u8> {
+    let mut names: Vec<_> = folder.split_str("/").filter(|name| !name.is_empty()).collect();
+    for name in word.as_bytes().split_str("/") {
+        match name {
+            b"." => {}
+            b".." if names.pop().is_some() => {}
+            _ => names.push(name),
+        }
+    }
+    bstr::join("/", names)
+}
+
+pub fn is_manifest(path: &[u8]) -> bool {
+    is_among(MANIFESTS, file_name(path))
+}
+
+/// Whether a change to this tool calls for `setup` again. In doubt it does.
+pub fn decides_installation(tool: &[u8], setup: &[String]) -> bool {
+    let extension = tool.rsplit_str(".").next().unwrap_or_default();
+    let is_named = setup.iter().any(|word| word.as_bytes().contains_str(file_name(tool)));
+    is_manifest(tool) || is_named || !is_among(SOURCE_EXTENSIONS, extension)
+}
+
+fn is_among(list: &str, word: &[u8]) -> bool {
+    list.split(' ').any(|item| item.as_bytes() == word)
+}
+
+/// A command that runs what it finds written in its data.
+#[derive(Clone, Copy)]
+pub enum Embedding {
+    /// `has_own_marks` leaves no way to tell code from text.
+    Cog {
+        has_own_marks: bool,
+    },
+    GoGenerate,
+}
+
+impl Embedding {
+    pub fn of(generator: &Generator) -> Option<Self> {
+        // A word may be a whole line for a shell.
+        let words = generator.run.iter().flat_map(|word| word.split([' ', ';', '&', '\n']));
+        let words: Vec<_> = words.map(file_name_str).collect();
+        if !generator.edits.is_empty() && words.iter().any(|it| ["cog", "cogapp"].contains(it)) {
+            return Some(Self::Cog {
+                has_own_marks: words.iter().any(|it| it.starts_with("--marker")),
+            });
+        }
+        let is_go =
+            generator.output.is_none() && words.array_windows().any(|it| *it == ["go", "generate"]);
+        is_go.then_some(Self::GoGenerate)
+    }
+
+    pub fn may_be_in(self, path: &[u8]) -> bool {
+        matches!(self, Self::Cog { .. }) || path.ends_with(b".go")
+    }
+
+    /// The lines of `text` that would be run.
+    pub fn code_in(self, text: &[u8]) -> Vec<&[u8]> {
+        let mut is_open = false;
+        let is_code = |line: &&[u8]| match self {
+            Self::GoGenerate => line.starts_with(b"//go:generate"),
+            Self::Cog { has_own_marks } => {
+                let is_code = is_open || line.contains_str("[[[cog");
+                is_open = is_code && (!line.contains_str("]]]") || line.contains_str("[[[end]]]"));
+                is_code || has_own_marks
+            }
+        };
+        let ends: &[u8] = if matches!(self, Self::GoGenerate) { b"\n" } else { b"\r\n" };
+        text.split(|byte| ends.contains(byte)).filter(is_code).collect()
+    }
 }

@@ -11,7 +11,7 @@ use bstr::BString;
 
 use super::attributes::{self, Line};
 use crate::atomic::Replacement;
-use crate::config::{self, Config, RepoPath};
+use crate::config::{self, Config};
 use crate::derive::{Gates, Plan, Planner, Project, generators};
 use crate::repo::{Destination, Entry, Mode, Repo, Update};
 use starter::Starter;
@@ -24,7 +24,7 @@ pub struct Setup<'r> {
     pub new_config: Option<String>,
     pub held_back: Vec<String>,
     pub new_lines: Vec<Line>,
-    pub unapproved: Vec<RepoPath>,
+    pub unapproved: Vec<String>,
     /// The configuration and the attributes, where the index lacks these contents.
     own_files: Vec<(&'static str, Vec<u8>)>,
     derived_files: Vec<Update>,
@@ -82,7 +82,7 @@ impl<'r> Setup<'r> {
 
     /// A generator that waits for approval holds up only its own file.
     fn plan_derived_files(&mut self) -> Result<Plan> {
-        self.unapproved = generators::unapproved(&self.project)?.into_iter().cloned().collect();
+        self.unapproved = generators::unapproved(&self.project)?;
         let plan = Planner::new(self.project.repo, Gates::Skip).plan(&mut self.project)?;
         if self.unapproved.is_empty() { plan.complete() } else { Ok(plan) }
     }

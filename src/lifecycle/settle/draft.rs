@@ -34,7 +34,7 @@ impl Draft {
 }
 
 pub fn draft(repo: &Repo, chain: &Chain, mut protection: Protection) -> Result<Draft> {
-    let planner = Planner::new(repo, Gates::Skip);
+    let planner = Planner::new(repo, Gates::Skip).with_cache();
     let mut draft = Draft::default();
     let mut moves_of = HashMap::<ObjectId, Vec<Move>>::new();
     for &old in &chain.commits {
@@ -74,13 +74,14 @@ fn moves_to_truth(
             moves.push(step);
         }
     }
-    let mut plan = planner.plan(&mut project)?;
+    let plan = planner.plan(&mut project)?;
+    let mut failures: Vec<_> = plan.failures.into_iter().map(|failure| failure.error).collect();
     if !plan.faults.is_empty() {
-        plan.failures.push(anyhow!(
+        failures.push(anyhow!(
             "a gate fault keeps the isolation allowlist from shrinking; run `trueup check isolation`"
         ));
     }
-    Ok((moves::extended(moves, plan.changes.iter().map(Move::from)), plan.failures))
+    Ok((moves::extended(moves, plan.changes.iter().map(Move::from)), failures))
 }
 
 /// A parent's move as it applies to its child, just as a rebase onto the new parent would have it.

@@ -28,7 +28,7 @@ pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
 fn ensure_regeneration(context: &Context) -> Result<()> {
     let generators = context.config::<Declared>()?.generators.unwrap_or_default();
     ensure!(
-        generators.iter().any(|it| it.output.as_str() == context.path),
+        generators.iter().any(|it| it.owns(&context.path)),
         "no generator in {} writes this file; declare one, or merge by hand",
         config::FILE
     );
