@@ -2,16 +2,19 @@
 
 use std::env;
 
-use anstyle::Style;
 use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Format, Status};
-use crate::install::{self, Diagnosis, Part, Problem};
+use crate::install::summary::{self, Block};
+use crate::install::{self, Diagnosis};
 use crate::lifecycle;
 use crate::repo::Repo;
-use crate::terminal::{self, ASIDE, BAD, BOLD, CAUTION, GOOD, paint};
+use crate::terminal::{self, BAD, BOLD, CAUTION, paint};
 use crate::text::{printable, printable_lines};
+
+/// Of problems with one mend, `doctor` prints this many.
+const MOST_ALIKE: usize = 8;
 
 /// Set up the hooks and the merge drivers in this clone and all its worktrees
 ///
@@ -40,7 +43,7 @@ impl InstallArgs {
         let changed = install::install(repo)?;
         let diagnosis = Diagnosis::of_wiring(repo)?;
         if !diagnosis.healthy {
-            terminal::eprint(diagnosis.dead_parts().map(row).join("") + &advice(&diagnosis));
+            terminal::eprint(trouble(&diagnosis));
             return Ok(Status::Trouble);
         }
         let (hooks, drivers) = (diagnosis.hooks.len(), diagnosis.drivers.len());
@@ -48,7 +51,7 @@ impl InstallArgs {
             true => format!("Installed {hooks} hooks and {drivers} merge drivers in this clone.\n"),
             false => "The hooks and merge drivers are already installed.\n".into(),
         })?;
-        terminal::eprint(advice(&diagnosis));
+        terminal::eprint(trouble(&diagnosis));
         if !repo.is_bare() && !repo.root().join(crate::config::FILE).exists() {
             terminal::note("nothing is turned on in this repository yet; run `trueup init`");
         }
@@ -73,7 +76,7 @@ impl UninstallArgs {
     }
 }
 
-/// Show which hooks and merge drivers git would really run, and how to mend the others
+/// Show what is wrong and how to mend it, then the hooks and merge drivers that git will run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -92,45 +95,52 @@ impl DoctorArgs {
         let diagnosis = Diagnosis::of_everything(&Repo::discover()?)?;
         match self.format {
             Format::Json => terminal::print_json(&diagnosis)?,
-            Format::Text => terminal::print(format_args!(
-                "{}\n{}{}\n{}{}",
-                paint(BOLD, "Hooks"),
-                diagnosis.hooks.iter().map(row).join(""),
-                paint(BOLD, "Merge drivers"),
-                diagnosis.drivers.iter().map(row).join(""),
-                advice(&diagnosis)
-            ))?,
+            Format::Text => terminal::print(trouble(&diagnosis) + &what_works(&diagnosis))?,
         }
         Ok(Status::fine_if(diagnosis.healthy))
     }
 }
 
-fn row(part: &Part) -> String {
-    let state = match (part.live, part.needed) {
-        (true, _) => paint(GOOD, "live"),
-        (false, true) => paint(BAD, "dead"),
-        (false, false) => paint(CAUTION, "dead"),
-    };
-    let cause = part.problem.iter().map(|problem| problem.cause.as_str());
-    let remarks = cause.chain((!part.needed).then_some("no attribute names it")).join("; ");
-    let row = format!("  {state}  {:<25} {}", printable(&part.name), printable(remarks));
-    format!("{}\n", row.trim_end())
+/// What is wrong, the worst first. Each mend appears once, after the last problem in a row that it
+/// cures.
+fn trouble(diagnosis: &Diagnosis) -> String {
+    let dead = diagnosis.dead_parts().filter_map(|part| Some((&part.name, part.problem.as_ref()?)));
+    let dead = dead.chunk_by(|(_, problem)| (&problem.cause, &problem.mend));
+    let dead = dead.into_iter().map(|((cause, mend), parts)| {
+        let names = parts.map(|(name, _)| name).join(", ");
+        (BAD, "dead:", format!("{names}: {cause}"), mend)
+    });
+    let errors = diagnosis.errors.iter().map(|it| (BAD, "error:", it.cause.clone(), &it.mend));
+    let warnings =
+        diagnosis.warnings.iter().map(|it| (CAUTION, "warning:", it.cause.clone(), &it.mend));
+    let problems = dead.chain(errors).chain(warnings).collect_vec();
+    let runs = problems.chunk_by(|one, other| one.3 == other.3).map(|run| {
+        let mut lines = run.iter().take(MOST_ALIKE).map(|(style, label, cause, _)| {
+            format!("{} {}\n", paint(style.bold(), label), printable_lines(cause))
+        });
+        let more = match run.len().saturating_sub(MOST_ALIKE) {
+            0 => String::new(),
+            more => format!("  and {more} more; `trueup doctor --format json` lists them\n"),
+        };
+        format!("{}{more}  {} {}\n", lines.join(""), paint(BOLD, "mend:"), printable(run[0].3))
+    });
+    runs.collect()
 }
 
-/// Each mend appears once, after the last problem in a row that it cures.
-fn advice(diagnosis: &Diagnosis) -> String {
-    let mend = |mend: &str| format!("  {} {}\n", paint(ASIDE, "mend:"), printable(mend));
-    let list = |style: Style, label: &str, problems: &[Problem]| {
-        let runs = problems.chunk_by(|one, other| one.mend == other.mend).map(|run| {
-            let line = |it: &Problem| {
-                format!("{} {}\n", paint(style.bold(), label), printable_lines(&it.cause))
-            };
-            run.iter().map(line).join("") + &mend(&run[0].mend)
-        });
-        runs.collect::<String>()
-    };
-    let dead = diagnosis.dead_parts().filter_map(|part| part.problem.as_ref());
-    dead.map(|problem| mend(&problem.mend)).unique().join("")
-        + &list(BAD, "error:", &diagnosis.errors)
-        + &list(CAUTION, "warning:", &diagnosis.warnings)
+/// It leaves out the drivers that serve no file.
+fn what_works(diagnosis: &Diagnosis) -> String {
+    let hooks = diagnosis.hooks.iter().filter(|hook| hook.live).chunks(4);
+    let hooks = hooks.into_iter().map(|row| row.map(|hook| &hook.name).join(", "));
+    let live = diagnosis.drivers.iter().filter(|driver| driver.live);
+    let drivers = live.filter_map(|driver| match driver.files {
+        // A bare repository has no files to count.
+        None => Some(driver.name.clone()),
+        Some(0) => None,
+        Some(files) => Some(summary::driver_row(&driver.name, files)),
+    });
+    summary::render(&[
+        summary::kept_away(&diagnosis.kept_away),
+        Block::new("Hooks that are live", hooks),
+        Block::new("Merge drivers that are live", drivers),
+    ])
 }

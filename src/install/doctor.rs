@@ -7,14 +7,15 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::attributes;
+use super::coverage::{Coverage, KeptAway};
 use super::health::{Health, Problem};
+use super::{attributes, attributes_file};
 use crate::config;
 use crate::derive::{Project, census, generators};
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Driver};
 use crate::repo::Repo;
-use crate::text::{file_name, nearest, printable};
+use crate::text::{counted, file_name, nearest, printable};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -22,6 +23,7 @@ pub struct Diagnosis {
     pub healthy: bool,
     pub hooks: Vec<Part>,
     pub drivers: Vec<Part>,
+    pub kept_away: Vec<KeptAway>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
 }
@@ -33,13 +35,16 @@ pub struct Part {
     pub live: bool,
     /// False for a driver that no attribute names.
     pub needed: bool,
+    /// How many tracked files a driver serves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<usize>,
     #[serde(flatten)]
     pub problem: Option<Problem>,
 }
 
 impl Part {
     fn new(name: String, needed: bool, state: Result<(), Problem>) -> Self {
-        Self { name, live: state.is_ok(), needed, problem: state.err() }
+        Self { name, live: state.is_ok(), needed, files: None, problem: state.err() }
     }
 }
 
@@ -60,6 +65,7 @@ impl Diagnosis {
                 .map(driver)
                 .chain(named.iter().filter_map(|it| misspelt(it)))
                 .collect(),
+            kept_away: Vec::new(),
             errors: health.unforwarded().collect(),
             warnings: health.caveats(),
         };
@@ -69,16 +75,31 @@ impl Diagnosis {
 
     pub fn of_everything(repo: &Repo) -> Result<Self> {
         let mut diagnosis = Self::of_wiring(repo)?;
-        match project_warnings(repo) {
-            Ok(warnings) => diagnosis.warnings.extend(warnings),
-            Err(error) => {
-                diagnosis
-                    .errors
-                    .push(Problem::new(format!("{error:#}"), "correct the file and stage it"));
-                diagnosis.healthy = false;
-            }
+        if !repo.is_bare()
+            && let Err(error) = Project::from_index(repo).and_then(|it| diagnosis.add_project(&it))
+        {
+            diagnosis
+                .errors
+                .push(Problem::new(format!("{error:#}"), "correct the file and stage it"));
+            diagnosis.healthy = false;
         }
         Ok(diagnosis)
+    }
+
+    fn add_project(&mut self, project: &Project) -> Result<()> {
+        let Coverage { served, kept_away } = Coverage::at_present(project)?;
+        for driver in &mut self.drivers {
+            driver.files = Some(served.get(&driver.name).copied().unwrap_or(0));
+        }
+        let replaced = kept_away.iter().filter(|it| it.can_be_taken_over);
+        if let files @ 1.. = replaced.map(|it| it.paths.len()).sum() {
+            let cause =
+                format!("drivers that trueup replaces still serve {}", counted(files, "file"));
+            self.warnings.push(Problem::new(cause, "trueup init --take-over"));
+        }
+        self.kept_away = kept_away;
+        self.warnings.extend(project_warnings(project)?);
+        Ok(())
     }
 
     /// Those that are needed and not live.
@@ -92,14 +113,21 @@ fn named_drivers(repo: &Repo) -> Result<BTreeSet<String>> {
     if repo.is_bare() {
         return Ok(BTreeSet::new());
     }
-    let unstaged = [repo.root().join(attributes::FILE), repo.common_dir().join("info/attributes")];
+    let unstaged = [
+        repo.root().join(attributes_file::FILE),
+        repo.common_dir().join(attributes_file::LOCAL_FILE),
+    ];
     let mut texts: Vec<_> = unstaged.iter().filter_map(|file| fs::read(file).ok()).collect();
     for entry in repo.index()?.entries().filter(|entry| entry.is_file()) {
-        if file_name(entry.path) == attributes::FILE.as_bytes() {
+        if file_name(entry.path) == attributes_file::FILE.as_bytes() {
             texts.push(repo.blob(entry.id)?);
         }
     }
-    Ok(texts.iter().flat_map(|text| attributes::named_drivers(text)).map(String::from).collect())
+    Ok(texts
+        .iter()
+        .flat_map(|text| attributes_file::named_drivers(text))
+        .map(String::from)
+        .collect())
 }
 
 /// Git merges by line, without a word, where an attribute names a driver that does not exist.
@@ -109,21 +137,17 @@ fn misspelt(name: &str) -> Option<Part> {
     }
     let known = DRIVERS.iter().map(Driver::git_name).collect_vec();
     let meant = nearest(name, known.iter().map(String::as_str))?;
-    let mend = format!("correct {name} in {}; did you mean {meant}?", attributes::FILE);
+    let mend = format!("correct {name} in {}; did you mean {meant}?", attributes_file::FILE);
     Some(Part::new(name.into(), true, Err(Problem::new("there is no such driver", mend))))
 }
 
-fn project_warnings(repo: &Repo) -> Result<Vec<Problem>> {
-    if repo.is_bare() {
-        return Ok(Vec::new());
-    }
-    let project = Project::from_index(repo)?;
+fn project_warnings(project: &Project) -> Result<Vec<Problem>> {
     if !project.is_configured() {
         let cause = format!("no {} is staged, so the hooks do nothing", config::FILE);
         return Ok(vec![Problem::new(cause, "trueup init")]);
     }
     let mut warnings = Vec::new();
-    for line in attributes::lacking_for_derived_files(&project)? {
+    for line in attributes::lacking_for_derived_files(project)? {
         let cause = format!(
             "{} lacks merge={}, so merges may stop on it",
             line.pattern,
@@ -131,11 +155,11 @@ fn project_warnings(repo: &Repo) -> Result<Vec<Problem>> {
         );
         warnings.push(Problem::new(cause, "trueup init"));
     }
-    for output in generators::unapproved(&project)? {
+    for output in generators::unapproved(project)? {
         let cause = format!("the generator of {output} is not approved, so commits are refused");
         warnings.push(Problem::new(cause, "trueup trust"));
     }
-    for (path, reason) in census::unparsed(&project)? {
+    for (path, reason) in census::unparsed(project)? {
         let cause =
             format!("{} does not parse, so the census leaves it out: {reason}", printable(path));
         warnings.push(Problem::new(cause, "correct the file, unless it is broken on purpose"));

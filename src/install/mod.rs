@@ -1,6 +1,8 @@
 //! Setting trueup up: `init` for a repository's tracked files, `install` for one clone of it.
 
 mod attributes;
+mod attributes_file;
+mod coverage;
 mod doctor;
 mod folder;
 mod health;
@@ -11,11 +13,13 @@ mod pattern;
 mod programs;
 mod settings;
 mod shell;
+pub mod summary;
 mod upkeep;
 mod wiring;
 
-pub use doctor::{Diagnosis, Part};
-pub use health::{Problem, hooks_are_live, hooks_are_live_in};
-pub use init::Setup;
+pub use coverage::Coverage;
+pub use doctor::Diagnosis;
+pub use health::{hooks_are_live, hooks_are_live_in};
+pub use init::{Setup, serve_derived_files};
 pub use upkeep::{additions_to_announce, silenced_hooks};
 pub use wiring::{install, uninstall};

@@ -30,7 +30,7 @@ fn each_mend_revives_what_was_dead() {
         let repo = project();
         repo.sh(&format!("trueup install; trueup doctor; {breakage}"));
         let report = repo.fails(1, "trueup doctor");
-        assert_contains(&report, "dead");
+        assert!(report.starts_with("dead: "), "{report}");
         repo.sh(report.lines().find_map(|line| line.strip_prefix("  mend: ")).unwrap());
         assert!(!repo.sh("trueup doctor").contains("dead"), "{breakage}");
         assert!(commit_is_true(&repo), "{breakage}");
@@ -45,6 +45,9 @@ fn only_a_driver_that_an_attribute_names_has_to_be_live() {
     let toml = report["drivers"].as_array().unwrap().iter().find(|it| it["name"] == "trueup-toml");
     assert_eq!([&toml.unwrap()["live"], &toml.unwrap()["needed"]], [false, false]);
     assert_eq!(report["healthy"], true);
+    let report = repo.sh("trueup doctor");
+    assert_contains(&report, "trueup-json                1 file");
+    assert!(!report.contains("toml") && !report.contains("event-log"), "{report}");
 
     repo.stage(&[(
         "web/.gitattributes",

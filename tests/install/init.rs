@@ -27,16 +27,16 @@ fn a_python_project_gets_true_files_at_once_and_a_second_run_changes_nothing() {
     );
     assert_contains(&repo.read(".github/ci-consumer-census.json"), "src/app/__init__.py");
     repo.sh("trueup check; trueup install; git commit -qm start");
-    assert_eq!(repo.sh("trueup init"), ".trueup.yml and its files are up to date.");
+    assert!(repo.sh("trueup init").starts_with(".trueup.yml and its files are up to date."));
     assert_eq!(repo.status(), "");
 }
 
 #[test]
 fn a_repository_without_tests_gets_only_drivers() {
-    for files in [&[][..], &[("Cargo.lock", ""), ("CHANGELOG.md", ""), ("tests/cli.rs", "")]] {
+    for files in [&[][..], &[("Cargo.lock", ""), ("CHANGELOG.md", ""), ("src/lib.rs", "")]] {
         let repo = Sandbox::new();
         repo.stage(files);
-        assert_contains(&repo.sh("trueup init 2>&1"), "no Python or shell tests are tracked");
+        assert_contains(&repo.sh("trueup init 2>&1"), "no test files");
         repo.sh("trueup install; git commit -qm start");
         assert_eq!(repo.sh("git ls-files | wc -l").trim(), (files.len() + 2).to_string());
         assert_eq!(driver_of(&repo, "Cargo.lock") == "trueup-toml", !files.is_empty());
@@ -116,4 +116,63 @@ fn a_failure_leaves_no_file_behind() {
         repo.sh("chmod -R u+w .");
         assert_eq!(repo.status(), before);
     }
+}
+
+#[test]
+fn tests_in_other_languages_are_counted_and_the_cost_on_a_server_is_said() {
+    for (first, second, language) in [
+        ("src/a.test.ts", "web/b.spec.jsx", "JavaScript or TypeScript"),
+        ("a_test.go", "cmd/b_test.go", "Go"),
+        ("tests/cli.rs", "crates/b/tests/b.rs", "Rust"),
+    ] {
+        let repo = Sandbox::new();
+        repo.commit(&[(first, "")]);
+        let said = repo.sh("trueup init");
+        assert_contains(&said, &format!("1 {language} test file\n"));
+        assert_contains(said.split_once("On a server").unwrap().1, ".github/test-inventory.json");
+        repo.sh("trueup install");
+        repo.commit(&[(second, "")]);
+        assert_contains(&repo.read(".github/test-inventory.json"), ": 2}");
+    }
+}
+
+#[test]
+fn a_macro_that_chooses_a_driver_wins_wherever_it_is_defined() {
+    let repo = Sandbox::new();
+    let own = "m.json keep\nn.json local\n[attr]keep merge=binary\n";
+    repo.stage(&[("a.json", ""), ("m.json", ""), ("n.json", ""), (".gitattributes", own)]);
+    repo.write(".git/info/attributes", "[attr]local -merge\n");
+    let said = repo.sh("trueup init");
+    assert_contains(&said, "merge=binary: m.json");
+    assert_contains(&said, "-merge: n.json");
+    let drivers = ["a.json", "m.json", "n.json"].map(|path| driver_of(&repo, path));
+    assert_eq!(drivers, ["trueup-json", "binary", "unset"]);
+}
+
+#[test]
+fn replaced_drivers_are_named_and_taken_over_in_every_file_of_attributes() {
+    let repo = Sandbox::new();
+    let records = ["status.events.jsonl", "meta.json", "traces/a.md"].map(|it| format!("kitty-specs/m/{it}"));
+    repo.stage(&records.each_ref().map(|path| (path.as_str(), "")));
+    repo.commit(&[
+        (".gitattributes", "kitty-specs/**/status.events.jsonl merge=spec-kitty-event-log\r\n"),
+        ("kitty-specs/.gitattributes", "**/traces/*.md merge=spec-kitty-traces -diff\n"),
+    ]);
+    repo.write(".git/info/attributes", "kitty-specs/**/meta.json merge=spec-kitty-meta\n");
+    for command in ["trueup init", "trueup install; trueup doctor"] {
+        let said = repo.sh(command);
+        assert_contains(&said, "merge=spec-kitty-meta, by .git/info/attributes: kitty-specs/m/meta.json");
+        assert_contains(&said, "trueup init --take-over");
+        assert!(!said.contains("trueup-meta"), "{said}");
+    }
+    let planned = repo.sh("git commit -qm start; trueup init --take-over --dry-run");
+    assert_eq!((repo.status().as_str(), &*driver_of(&repo, &records[1])), ("", "spec-kitty-meta"));
+    for said in [planned, repo.sh("trueup init --take-over"), repo.sh("trueup doctor")] {
+        assert_contains(&said, "trueup-meta                1 file\n");
+        assert!(!said.contains("spec-kitty"), "{said}");
+    }
+    assert_eq!(repo.read(".gitattributes").matches("status.events.jsonl").count(), 1);
+    repo.sh("git commit -qm switch; rm .git/info/attributes");
+    let drivers = records.map(|path| driver_of(&repo, &path));
+    assert_eq!(drivers, ["trueup-event-log", "trueup-meta", "trueup-traces"]);
 }

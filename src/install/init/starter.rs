@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::likely_generators;
 use super::survey::Survey;
+use super::yaml_text::{many, one};
 use crate::config::Config;
 use crate::config::census::Census;
 use crate::config::inventory::Inventory;
@@ -13,20 +15,11 @@ use crate::config::isolation::Isolation;
 use crate::config::profiles::Profiles;
 use crate::derive::{Feature, Gates, Planner, Project};
 use crate::repo::Snapshot;
-use crate::text::printable;
+use crate::text::{counted, file_name, first_few, printable};
 
 const HEADER: &str = "\
 # The files that trueup keeps true in every commit. A section that is present is on.
 # After a change here, run `trueup init` again. `trueup schema` describes every key.
-";
-
-const FOOTER: &str = "
-# Any other file that a command of yours writes; `trueup trust` approves the command.
-# generators:
-#   - output: docs/index.md
-#     run: [python3, scripts/make_index.py]
-#     tools: [scripts/make_index.py]
-#     inputs: [\"docs/**/*.md\"]
 ";
 
 /// The router is used whenever it is tracked, so turning it off takes a path that is not.
@@ -35,6 +28,8 @@ const NO_ROUTER: &str =
 
 pub struct Starter {
     pub text: String,
+    /// What the repository was seen to hold, a phrase for each kind of thing.
+    pub found: Vec<String>,
     /// Features that the layout calls for but that had to stay off, each with the reason.
     pub held_back: Vec<String>,
 }
@@ -71,7 +66,21 @@ impl Starter {
                 .push(format!("{what} stays off, since it would refuse a commit: {objection}"));
         }
         let sections = sections.iter().map(Section::render).join("");
-        Ok(Self { text: format!("{HEADER}{sections}{FOOTER}"), held_back })
+        let counts = survey.tests.counts.iter();
+        let mut found = counts
+            .map(|(language, files)| counted(*files, &format!("{language} test file")))
+            .collect_vec();
+        let rules = rules(&project.snapshot, &mut found);
+        let likely = likely_generators::find(project)?;
+        if !likely.is_empty() {
+            let sources = first_few(likely.iter().map(|it| &it.evidence).unique());
+            found.push(format!(
+                "{}, written as comments to turn on: {sources}",
+                counted(likely.len(), "likely generator")
+            ));
+        }
+        let generators = likely_generators::render(&likely);
+        Ok(Self { text: format!("{HEADER}{generators}{rules}{sections}"), found, held_back })
     }
 }
 
@@ -104,24 +113,23 @@ impl Section {
 
 /// Where no tests were recognised, it is an example to fill in.
 fn inventory(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
-    let standard = Inventory::default();
+    let (standard, tests) = (Inventory::default(), &survey.tests);
     // A count that is already committed has readers, so it goes on counting the same files.
     let is_in_use = snapshot.get(&standard.output).is_some()
         && snapshot.matching(&standard.include).next().is_some();
     let settings = if is_in_use {
         vec![one("output", &standard.output), many("include", standard.include.patterns())]
-    } else if survey.test_patterns.is_empty() {
+    } else if tests.include.is_empty() {
         vec![one("output", &standard.output), many("include", ["tests/**/*.test.js"])]
     } else {
         // Inside a package the file would be shipped with it.
         let folder = survey.test_folder.as_deref().unwrap_or(".github");
-        vec![
-            one("output", &format!("{folder}/test-inventory.json")),
-            many("include", survey.test_patterns.iter().map(String::as_str)),
-        ]
+        let output = one("output", &format!("{folder}/test-inventory.json"));
+        let exclude = (!tests.exclude.is_empty()).then(|| many("exclude", &tests.exclude));
+        [output, many("include", &tests.include)].into_iter().chain(exclude).collect()
     };
     let comment = "The number of test files, for CI to notice when some stop running.";
-    let is_on = is_in_use || !survey.test_patterns.is_empty();
+    let is_on = is_in_use || !tests.include.is_empty();
     Some(Section { feature: Feature::Inventory, comment, settings, is_on })
 }
 
@@ -175,11 +183,17 @@ fn profiles(_: &Survey, snapshot: &Snapshot) -> Option<Section> {
     })
 }
 
-/// A JSON string is a YAML string, whatever it holds.
-fn one(key: &str, value: &str) -> String {
-    format!("{key}: {}", serde_json::Value::from(value))
-}
-
-fn many<'v>(key: &str, values: impl IntoIterator<Item = &'v str>) -> String {
-    format!("{key}: [{}]", values.into_iter().map(serde_json::Value::from).join(", "))
+/// A chart's version must rise with every change to it, so parallel branches nearly always collide.
+fn rules(snapshot: &Snapshot, found: &mut Vec<String>) -> &'static str {
+    let charts = snapshot.entries().filter(|it| file_name(it.path) == b"Chart.yaml").count();
+    if charts == 0 {
+        return "";
+    }
+    found.push(counted(charts, "Helm chart"));
+    "
+# When two branches raise a chart's version, both raises count.
+merge:
+  - paths: [\"**/Chart.yaml\"]
+    rules: {/version: bump}
+"
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::test_files::TestFiles;
 use crate::glob::Globs;
 use crate::repo::Snapshot;
 use crate::text::file_name_str;
@@ -37,14 +38,13 @@ const SIDE_FOLDERS: [&str; 14] = [
 const SIDE_MODULES: [&str; 5] =
     ["conftest.py", "noxfile.py", "setup.py", "tasks.py", "versioneer.py"];
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub struct Survey {
     /// The folder of the Python tests; empty for the root.
     pub python_tests: Option<String>,
     /// A top-level folder that is meant for tests.
     pub test_folder: Option<String>,
-    /// Patterns for every Python and shell test.
-    pub test_patterns: Vec<String>,
+    pub tests: TestFiles,
     /// Empty for the root.
     pub import_roots: BTreeSet<String>,
     pub source_patterns: BTreeSet<String>,
@@ -57,16 +57,15 @@ impl Survey {
         let mut survey =
             Self { python_tests: tests_folder(&paths, &PYTHON_TESTS), ..Self::default() };
         let shell_tests = tests_folder(&paths, &SHELL_TESTS).filter(|it| is_in_test_folder(it));
-        for (folder, names) in
-            [(&survey.python_tests, &PYTHON_TESTS[..]), (&shell_tests, &SHELL_TESTS)]
-        {
+        for (language, folder, names) in [
+            ("Python", &survey.python_tests, &PYTHON_TESTS[..]),
+            ("shell", &shell_tests, &SHELL_TESTS),
+        ] {
             let Some(folder) = folder else { continue };
             let below = if folder.is_empty() { String::new() } else { everything_in(folder) + "/" };
-            let patterns = names.iter().map(|name| format!("{below}{name}"));
-            survey.test_patterns.extend(patterns.filter(|pattern| {
-                Globs::new([pattern]).is_ok_and(|globs| snapshot.matching(&globs).next().is_some())
-            }));
+            survey.tests.add(snapshot, language, names.iter().map(|name| format!("{below}{name}")));
         }
+        survey.tests.add_other_languages(snapshot);
         let mut folders = survey.python_tests.iter().chain(&shell_tests);
         survey.test_folder = folders.find(|it| TEST_FOLDERS.contains(&it.as_str())).cloned();
         survey.find_sources(snapshot, &paths);
@@ -180,7 +179,7 @@ mod tests {
         format!(
             "{} | {} | {} | {}",
             survey.python_tests.as_deref().unwrap_or("none"),
-            survey.test_patterns.join(" "),
+            survey.tests.include.join(" "),
             roots.format(" "),
             survey.source_patterns.iter().format(" ")
         )
@@ -225,7 +224,7 @@ mod tests {
                 "test/helper.sh test/a-test.sh test/t0001-b.sh",
                 "none | test/**/*-test.sh test/**/t[0-9]*.sh |  | ",
             ),
-            ("src/main.rs tests/cli.rs test.sh", "none |  |  | "),
+            ("src/main.rs test.sh", "none |  |  | "),
         ] {
             assert_eq!(found(paths), expected, "{paths}");
         }
