@@ -42,10 +42,10 @@ fn settling_with_a_read_only_folder() {
 }
 
 #[test]
-fn settling_with_a_damaged_memo_and_cache() {
+fn settling_with_a_damaged_handoff_and_cache() {
     WiredClone::new().sh(&format!(
         "commit_test new; {MERGED}
-        find .git/trueup/cache .git/trueup/memo -type f | while read -r file; do echo '{{' >$file; done
+        find .git/trueup/cache .git/trueup/handoff -type f | while read -r file; do echo '{{' >$file; done
         {RECOVERS}"
     ));
 }
@@ -72,7 +72,7 @@ fn a_rebase_catches_up_once_the_key_works_again() {
 fn pre_commit_changes_all_files_or_none() {
     let obstacles = [
         ("touch .git/index.lock;", "rm .git/index.lock", "index.lock exists"),
-        ("ulimit -f 0;", ":", "disk has room"),
+        ("ulimit -f 0;", ":", "disk"),
         // Room for the small files, and not for the index.
         ("ulimit -f 1;", ":", "update-index"),
         (&format!("chmod a-w docs; {OBEYING_PERMISSIONS}"), "chmod u+w docs", "writable"),

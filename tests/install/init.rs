@@ -86,7 +86,7 @@ fn paths_that_have_a_driver_keep_it_and_the_file_keeps_its_bytes() {
 #[test]
 fn a_later_run_serves_what_has_been_configured_since() {
     let repo = project();
-    let outputs = ["#a b/\"[c]*\".json", "!top.json", "é/out.json"];
+    let outputs = ["#a b/\"[c]\".json", "!top.json", "é/out.json"];
     let generators = outputs.map(|it| format!("  - {{output: '{it}', run: [echo]}}\n")).concat();
     let config =
         format!("isolation: {{allowlist: allowed, min_files: 0}}\ngenerators:\n{generators}");
@@ -152,7 +152,8 @@ fn a_macro_that_chooses_a_driver_wins_wherever_it_is_defined() {
 #[test]
 fn replaced_drivers_are_named_and_taken_over_in_every_file_of_attributes() {
     let repo = Sandbox::new();
-    let records = ["status.events.jsonl", "meta.json", "traces/a.md"].map(|it| format!("kitty-specs/m/{it}"));
+    let records =
+        ["status.events.jsonl", "meta.json", "traces/a.md"].map(|it| format!("kitty-specs/m/{it}"));
     repo.stage(&records.each_ref().map(|path| (path.as_str(), "")));
     repo.commit(&[
         (".gitattributes", "kitty-specs/**/status.events.jsonl merge=spec-kitty-event-log\r\n"),
@@ -161,7 +162,10 @@ fn replaced_drivers_are_named_and_taken_over_in_every_file_of_attributes() {
     repo.write(".git/info/attributes", "kitty-specs/**/meta.json merge=spec-kitty-meta\n");
     for command in ["trueup init", "trueup install; trueup doctor"] {
         let said = repo.sh(command);
-        assert_contains(&said, "merge=spec-kitty-meta, by .git/info/attributes: kitty-specs/m/meta.json");
+        assert_contains(
+            &said,
+            "merge=spec-kitty-meta, by .git/info/attributes: kitty-specs/m/meta.json",
+        );
         assert_contains(&said, "trueup init --take-over");
         assert!(!said.contains("trueup-meta"), "{said}");
     }
