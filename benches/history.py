@@ -1,8 +1,9 @@
-"""`replay` and `solve`, on a history in which every merge conflicts for git."""
+"""Whole merges: `trueup merge` on Django; `replay` and `solve` on a history in which git always conflicts."""
 
 import json
 from pathlib import Path
 
+from derived import DERIVED, django
 from documents import DOCUMENTS
 from harness import Bench, Job, expect
 
@@ -50,3 +51,31 @@ def replay_and_solve(bench: Bench) -> None:
         exits=(0, 1, 2, 255),
     )
     bench.race("`solve`, four files", solve, {"`mergiraf solve` on each": each}, None, turns=5)
+
+
+def whole_merges(bench: Bench) -> None:
+    """Both sides add a test to Django, so that the count and the census must be made anew."""
+    repo = django(bench, DERIVED)
+
+    def side(branch: str, module: str) -> str:
+        test = f"tests/basic/test_{branch}.py"
+        return f"git switch -qC {branch} base; echo 'import {module}' >{test}; git add {test}; git commit -qm {branch}"
+
+    bench.sh(repo, "trueup install; git tag base")
+    bench.sh(repo, f"{side('theirs', 'django.contrib.gis')}; {side('ours', 'django.contrib.sites')}")
+    # A server's copy: its `git merge-tree` starts no driver.
+    server, worktree = bench.folder(), bench.home / "fresh-worktree"
+    bench.sh(repo, f"git clone -q --bare . {server}")
+    merge = Job("trueup merge ours theirs", server)
+    own, plain = bench.times(merge, Job("git merge-tree --write-tree ours theirs", server, exits=(0, 1)))
+    bench.row("`trueup merge` beyond `git merge-tree`, Django", own - plain, "limit", 30, 1)
+
+    tree = bench.sh(server, merge.command)
+
+    def compare_and_remove() -> None:
+        expect(bench.sh(worktree, "git rev-parse HEAD^{tree}"), tree)
+        bench.sh(repo, f"git worktree remove {worktree}")
+
+    add = f"git worktree add -q --detach {worktree} ours"
+    by_git = Job("git merge -q --no-edit theirs", worktree, lambda: bench.sh(repo, add), compare_and_remove)
+    bench.race("`trueup merge`, Django", merge, {"`git merge` in a fresh worktree, checkout aside": by_git}, 0.5, turns=5)

@@ -27,6 +27,7 @@ SUITES = {
     "records": merges.records,
     "corpus": merges.corpus,
     "history": history.replay_and_solve,
+    "trees": history.whole_merges,
 }
 
 

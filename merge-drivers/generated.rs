@@ -4,7 +4,5 @@
 mod allocator;
 
 fn main() -> std::process::ExitCode {
-    trueup::cli::driver::main_with_hooks(
-        const { trueup::merge::Driver::named("generated").unwrap() },
-    )
+    trueup::cli::driver::main(const { trueup::merge::Driver::named("generated").unwrap() })
 }

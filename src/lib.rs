@@ -5,6 +5,7 @@
 pub mod merge;
 
 mod atomic;
+mod check;
 #[doc(hidden)]
 pub mod cli;
 mod config;
@@ -19,4 +20,5 @@ mod runner;
 mod signals;
 mod terminal;
 mod text;
+mod trees;
 mod yaml;

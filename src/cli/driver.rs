@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::num::NonZeroU8;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
@@ -11,11 +12,10 @@ use std::{env, fs};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::derive::{Project, generators};
-use crate::merge::{ConflictStyle, Context, Driver, Labels};
-use crate::repo::Repo;
+use super::Status;
+use crate::merge::{ConflictStyle, Context, Driver, Labels, MergeError, Outcome};
 use crate::text::printable;
-use crate::{atomic, config, install};
+use crate::{atomic, config, trees};
 
 const META_TWO_WAY: &str = "SPEC_KITTY_META_MERGE_TWO_WAY";
 
@@ -42,28 +42,57 @@ struct Arguments {
     labels: Vec<OsString>,
 }
 
+/// What is done about a file on which its driver has stopped.
+type SecondAttempt = fn(Driver, [&[u8]; 3], &Context, MergeError) -> Result<Outcome, MergeError>;
+
 /// Runs `driver` as a program.
 pub fn main(driver: Driver) -> ExitCode {
-    run(driver, || false)
+    run(driver, env::args_os(), hand_over)
 }
 
-/// Like [`main`], for a driver that asks after the hooks. The others need not carry that code.
-pub fn main_with_hooks(driver: Driver) -> ExitCode {
-    run(driver, || install::hooks_are_live() && generators_are_approved().unwrap_or(false))
+/// Starts over as `trueup driver`, which can merge whole trees. That code would slow every start
+/// of the drivers' own programs.
+fn hand_over(
+    driver: Driver,
+    _: [&[u8]; 3],
+    _: &Context,
+    stopped: MergeError,
+) -> Result<Outcome, MergeError> {
+    if let Ok(own) = env::current_exe() {
+        let mut trueup = Command::new(own.with_file_name("trueup"));
+        // It returns only if the program is missing, and then the conflict stays.
+        let _ = trueup.args(["driver", driver.name, "--"]).args(env::args_os()).exec();
+    }
+    Err(stopped)
 }
 
-/// The hooks run no generator that is not.
-fn generators_are_approved() -> Result<bool> {
-    let repo = Repo::for_hook()?;
-    Ok(generators::unapproved(&Project::from_index(&repo)?)?.is_empty())
+/// What a driver's program becomes when it needs the merged tree
+#[derive(clap::Args)]
+pub(super) struct HandedOver {
+    name: String,
+    #[arg(last = true)]
+    command_line: Vec<OsString>,
 }
 
-fn run(driver: Driver, hooks_are_live: fn() -> bool) -> ExitCode {
+impl HandedOver {
+    pub(super) fn run(self) -> Result<Status> {
+        let driver = Driver::named(&self.name).context("there is no such driver")?;
+        let ask: SecondAttempt =
+            |_, texts, context, stopped| trees::file_from_merged_tree(texts, context, stopped);
+        Ok(Status::fine_if(run(driver, self.command_line, ask) == ExitCode::SUCCESS))
+    }
+}
+
+fn run(
+    driver: Driver,
+    words: impl IntoIterator<Item = OsString>,
+    second_attempt: SecondAttempt,
+) -> ExitCode {
     let command = Arguments::command().about(driver.summary).display_name(driver.binary());
-    let arguments =
-        Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
-    let context = arguments.context().with_live_hooks(hooks_are_live);
-    match merge_files(driver, &arguments, &context) {
+    let arguments = Arguments::from_arg_matches(&command.get_matches_from(words))
+        .unwrap_or_else(|error| error.exit());
+    let context = arguments.context();
+    match merge_files(driver, &arguments, &context, second_attempt) {
         Ok(notice) => {
             report(io::stdout(), driver, &context, notice.as_deref().unwrap_or_default());
             ExitCode::SUCCESS
@@ -76,11 +105,25 @@ fn run(driver: Driver, hooks_are_live: fn() -> bool) -> ExitCode {
 }
 
 /// Returns the notice. Files are read and written here and nowhere else.
-fn merge_files(driver: Driver, arguments: &Arguments, context: &Context) -> Result<Option<String>> {
+fn merge_files(
+    driver: Driver,
+    arguments: &Arguments,
+    context: &Context,
+    second_attempt: SecondAttempt,
+) -> Result<Option<String>> {
     let [base, ours, theirs] = arguments.files_in_one_folder()?;
     let ignores_base = context.meta_two_way && driver.name == "meta";
     let base = if ignores_base { Vec::new() } else { read(&base)? };
-    match driver.merge(&base, &read(&ours)?, &read(&theirs)?, context) {
+    let texts = [&base[..], &read(&ours)?, &read(&theirs)?];
+    let result = driver.merge(texts[0], texts[1], texts[2], context).or_else(|stopped| {
+        let is_from_git =
+            ours.file_name().is_some_and(|name| name.as_bytes().starts_with(b".merge_file_"));
+        match is_from_git && trees::serves(driver, &context.path) {
+            true => second_attempt(driver, texts, context, stopped),
+            false => Err(stopped),
+        }
+    });
+    match result {
         Ok(outcome) => atomic::write_unflushed(&ours, &outcome.merged).map(|_| outcome.notice),
         Err(conflict) => match atomic::write_unflushed(&ours, &conflict.marked) {
             Ok(_) => Err(anyhow!(conflict.reason)),

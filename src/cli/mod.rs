@@ -10,6 +10,7 @@ mod install;
 mod inventory;
 mod isolation;
 mod mend;
+mod merge;
 mod profile;
 mod replay;
 mod select;
@@ -66,8 +67,11 @@ enum Command {
     Isolation(isolation::Args),
     Profile(profile::Args),
     Trust(trust::Args),
+    Merge(merge::Args),
     Solve(solve::Args),
     Replay(replay::Args),
+    #[command(hide = true)]
+    Driver(driver::HandedOver),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  trueup completions bash > ~/.local/share/bash-completion/completions/trueup"
@@ -129,8 +133,10 @@ fn run(cli: Cli) -> Result<Status> {
         Command::Isolation(args) => args.run(),
         Command::Profile(args) => args.run(),
         Command::Trust(args) => args.run(),
+        Command::Merge(args) => args.run(),
         Command::Solve(args) => args.run(),
         Command::Replay(args) => args.run(),
+        Command::Driver(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "trueup", &mut script);

@@ -17,6 +17,13 @@ pub struct FileRules {
     pub rules: BTreeMap<Pointer, DeclaredRule>,
 }
 
+impl FileRules {
+    /// Whether a rule changes a value that both sides changed alike.
+    pub fn bears_on_equal_sides(&self) -> bool {
+        self.rules.values().any(|rule| matches!(rule, DeclaredRule::Named(NamedRule::Counter)))
+    }
+}
+
 /// A JSON pointer such as `/entries/*/verdict`. The whole file is `/` or the empty string.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "String")]

@@ -1,6 +1,6 @@
 //! Whether git would really run each hook and driver, and find its program.
 
-use std::{env, fs};
+use std::fs;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -174,10 +174,4 @@ pub fn hooks_are_live_in(repo: &Repo) -> bool {
     Health::read(repo).is_ok_and(|health| {
         health.replaces_commits() && Hook::ALL.into_iter().all(|hook| health.hook(hook).is_ok())
     })
-}
-
-/// For a merge driver: whether they will do so after the very merge that has started it.
-pub fn hooks_are_live() -> bool {
-    env::var_os("TRUEUP").is_none_or(|value| value != "0")
-        && Repo::for_hook().is_ok_and(|repo| hooks_are_live_in(&repo))
 }

@@ -19,7 +19,7 @@ mod wiring;
 
 pub use coverage::Coverage;
 pub use doctor::Diagnosis;
-pub use health::{hooks_are_live, hooks_are_live_in};
+pub use health::hooks_are_live_in;
 pub use init::{Setup, serve_derived_files};
 pub use upkeep::{additions_to_announce, silenced_hooks};
 pub use wiring::{install, uninstall};

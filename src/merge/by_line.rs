@@ -7,7 +7,7 @@ use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
 
 use super::context::{ConflictStyle, Context};
-use super::engine::Sides;
+use super::engine::{Side, Sides};
 use super::hunks::Hunks;
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
@@ -24,6 +24,14 @@ pub fn clean(files: Sides<&[u8]>) -> Option<Vec<u8>> {
     let keep = Conflict::Keep { style: text::ConflictStyle::Diff3, marker_size: NonZeroU8::MIN };
     let (merged, resolution) = run(files, Default::default(), keep)?;
     (resolution == Resolution::Complete).then_some(merged)
+}
+
+/// The line merge with this side of each conflict; of a binary file, that whole side.
+pub fn favouring(files: Sides<&[u8]>, side: Side) -> Vec<u8> {
+    let choice =
+        if side == Side::Ours { Conflict::ResolveWithOurs } else { Conflict::ResolveWithTheirs };
+    run(files, Default::default(), choice)
+        .map_or_else(|| files[side].to_vec(), |(merged, _)| merged)
 }
 
 /// Why the line merge is not clean.

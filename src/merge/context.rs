@@ -65,7 +65,6 @@ pub struct Context<'a> {
     pub meta_two_way: bool,
     conflict_style: Lazy<'a, ConflictStyle>,
     config: Lazy<'a, io::Result<Vec<u8>>>,
-    hooks_are_live: Lazy<'a, bool>,
 }
 
 type Lazy<'a, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'a>>;
@@ -81,7 +80,7 @@ impl Default for Context<'_> {
 }
 
 impl<'a> Context<'a> {
-    /// A merge of `path` with git's default markers, no configuration and no hooks.
+    /// A merge of `path` with git's default markers and no configuration.
     pub fn new(path: impl AsRef<[u8]>) -> Self {
         Self {
             path: path.as_ref().into(),
@@ -90,7 +89,6 @@ impl<'a> Context<'a> {
             meta_two_way: false,
             conflict_style: lazy(ConflictStyle::default),
             config: lazy(|| Ok(Vec::new())),
-            hooks_are_live: lazy(|| false),
         }
     }
 
@@ -105,11 +103,6 @@ impl<'a> Context<'a> {
         Self { config: lazy(read), ..self }
     }
 
-    /// Says whether trueup's hooks will regenerate derived files after this merge.
-    pub fn with_live_hooks(self, check: impl FnOnce() -> bool + 'a) -> Self {
-        Self { hooks_are_live: lazy(check), ..self }
-    }
-
     pub(crate) fn conflict_style(&self) -> ConflictStyle {
         *self.conflict_style
     }
@@ -117,10 +110,6 @@ impl<'a> Context<'a> {
     /// The sizes of markers that an earlier merge may have left in this file.
     pub(crate) fn earlier_marker_sizes(&self) -> RangeInclusive<usize> {
         self.marker_size.min(DEFAULT_MARKER_SIZE).get().into()..=usize::MAX
-    }
-
-    pub(crate) fn hooks_are_live(&self) -> bool {
-        *self.hooks_are_live
     }
 
     /// False only if the configuration surely lacks `word`, whether it parses or not.

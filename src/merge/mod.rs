@@ -39,6 +39,7 @@ pub(crate) mod version;
 
 pub use context::{ConflictStyle, Context, Labels};
 pub(crate) use engine::{Side, Sides};
+pub(crate) use hunks::Hunks;
 pub(crate) use likeness::{file_kind, same_data};
 pub use outcome::{Cause, Conflict, MergeError, Outcome};
 pub use table::{DRIVERS, Driver, Family};

@@ -48,7 +48,7 @@ pub const DRIVERS: &[Driver] = &[
     },
     Driver {
         name: "generated",
-        summary: "Merges a generator's output by line, or leaves it to the hooks",
+        summary: "Merges a generator's output by line, or generates it from the merged tree",
         family: Family::Derived,
         patterns: &[],
         body: drivers::generated::merge,

@@ -34,6 +34,12 @@ impl Entry<'_> {
 }
 
 impl Mode {
+    /// None for a folder.
+    pub fn of(kind: EntryKind) -> Option<Self> {
+        let modes = [Self::File, Self::Executable, Self::Symlink, Self::Submodule];
+        modes.into_iter().find(|mode| mode.kind() == kind)
+    }
+
     fn kind(self) -> EntryKind {
         match self {
             Self::File => EntryKind::Blob,

@@ -3,8 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
-use std::thread;
+use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
@@ -25,6 +26,8 @@ const LOCATION_VARIABLES: [&str; 10] = [
     "GIT_WORK_TREE",
 ];
 
+const NO_GIT: &str = "cannot start git (install it, or put it on PATH)";
+
 /// One git command, at the top of the working tree and on the repository's chosen index.
 pub struct Git {
     command: Command,
@@ -44,6 +47,16 @@ impl Repo {
         }
         if self.named_by_environment {
             command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
+        } else if self.is_bare() {
+            // Under `safe.bareRepository=explicit`, git does not look for it.
+            command.env("GIT_DIR", &self.git_dir);
+        }
+        if let Some(folder) = &self.scratch_objects {
+            command.env("GIT_OBJECT_DIRECTORY", folder.path());
+        }
+        if !self.may_fetch {
+            // With no protocol allowed, no version of git can.
+            command.env("GIT_ALLOW_PROTOCOL", "");
         }
         // The hooks that this command fires must not start trueup again.
         command.env("TRUEUP", "0").env("GIT_INDEX_FILE", &self.index_file);
@@ -68,6 +81,16 @@ impl Git {
         self
     }
 
+    pub fn without_env(mut self, name: &str) -> Self {
+        self.command.env_remove(name);
+        self
+    }
+
+    pub fn in_folder(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
     pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = Some(input.into());
         self
@@ -77,7 +100,10 @@ impl Git {
     pub fn run(mut self) -> Result<Vec<u8>> {
         let output = self.finish()?;
         if !output.status.success() {
-            bail!("git {} failed: {}", self.subcommand(), output.stderr.trim().as_bstr());
+            match output.stderr.trim() {
+                [] => bail!("git {} failed ({})", self.subcommand(), output.status),
+                said => bail!("git {} failed: {}", self.subcommand(), said.as_bstr()),
+            }
         }
         Ok(output.stdout)
     }
@@ -92,11 +118,18 @@ impl Git {
         self.finish()
     }
 
+    /// Runs as if the user had typed it: on their terminal, and with the hooks. Returns whether it
+    /// succeeded.
+    pub fn run_for_user(mut self) -> Result<bool> {
+        self.command.env_remove("TRUEUP").env_remove("GIT_INDEX_FILE");
+        self.command.envs(env::var_os("TRUEUP").map(|value| ("TRUEUP", value)));
+        Ok(self.command.status().context(NO_GIT)?.success())
+    }
+
     fn finish(&mut self) -> Result<Output> {
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child =
-            command.spawn().context("cannot start git (install it, or put it on PATH)")?;
+        let mut child = command.spawn().context(NO_GIT)?;
         // Fed from a thread, since git may fill its output pipe before it has read everything.
         let output = thread::scope(|scope| {
             if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.as_ref()) {

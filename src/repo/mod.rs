@@ -14,12 +14,13 @@ mod stage;
 mod update;
 mod worktree;
 
-use std::env;
 use std::path::{Path, PathBuf, absolute};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use gix::ThreadSafeRepository;
 use gix::open::Options;
+use tempfile::TempDir;
 
 pub use disk_file::{DiskFile, remove_with_emptied_folders};
 pub use file_state::FileState;
@@ -42,6 +43,10 @@ pub struct Repo {
     index_file: PathBuf,
     /// Whether git's variables chose this repository, so that our own git commands need them too.
     named_by_environment: bool,
+    /// Where new objects go, if they are not to be kept.
+    scratch_objects: Option<TempDir>,
+    /// Whether git may get what a partial clone lacks.
+    may_fetch: bool,
 }
 
 impl Repo {
@@ -64,9 +69,12 @@ impl Repo {
             })?;
         let foreign = store.to_thread_local().git_dir_trust() != gix::sec::Trust::Full;
         let repo = Self::new(store, None)?;
-        if foreign {
-            // Git decides, by `safe.directory`, whether somebody else's repository may be used.
-            repo.git(["rev-parse", "--git-dir"]).run()?;
+        // A bare repository below a working tree may have come with a clone, settings and all.
+        let embedded = repo.is_bare() && repo.root.ancestors().any(|it| it.join(".git").exists());
+        if foreign || embedded {
+            // Git decides whether it may be used, by `safe.directory` and `safe.bareRepository`.
+            let settings = if embedded { &[][..] } else { &["-c", "safe.bareRepository=all"] };
+            repo.git(settings).args(["rev-parse", "--git-dir"]).without_env("GIT_DIR").run()?;
         }
         Ok(repo)
     }
@@ -102,9 +110,41 @@ impl Repo {
             index_file: git_dir.join("index"),
             named_by_environment: named_root.is_some(),
             memory: objects::Memory::default(),
+            scratch_objects: None,
+            may_fetch: true,
             git_dir,
             store,
         })
+    }
+
+    /// The same repository, but every object that gix or git adds goes when this value does.
+    pub fn with_scratch_objects(&self) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("trueup-objects-").tempdir();
+        let folder = folder.context("cannot make a temporary folder (check TMPDIR)")?;
+        fs::create_dir(folder.path().join("info"))?;
+        let real = self.common_dir.join("objects");
+        fs::write(folder.path().join("info/alternates"), real.as_os_str().as_encoded_bytes())?;
+        let mut store = self.store.clone();
+        let replacements = &mut self.store.objects.replacements();
+        let path = absolute(folder.path())?;
+        store.objects =
+            gix::odb::Store::at_opts(path, self.hash_kind, replacements, Default::default())?
+                .into();
+        Ok(Self {
+            store,
+            memory: objects::Memory::default(),
+            root: self.root.clone(),
+            git_dir: self.git_dir.clone(),
+            common_dir: self.common_dir.clone(),
+            index_file: self.index_file.clone(),
+            scratch_objects: Some(folder),
+            ..*self
+        })
+    }
+
+    /// What a partial clone lacks is an error from now on.
+    pub fn without_fetching(self) -> Self {
+        Self { may_fetch: false, ..self }
     }
 
     pub fn hash_kind(&self) -> gix::hash::Kind {
@@ -142,6 +182,10 @@ impl Repo {
     /// Reads and stages in another index from now on.
     pub fn use_index(&mut self, index_file: PathBuf) {
         self.index_file = index_file;
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
     }
 
     pub fn is_bare(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 use bstr::BString;
 use gix::hashtable::HashMap;
-use gix::objs::{Find, Kind};
+use gix::objs::{Find, Kind, Write};
 
 use super::{ObjectId, Repo};
 
@@ -81,6 +81,15 @@ impl Repo {
         Ok(reader.buffer)
     }
 
+    pub fn blobs<const N: usize>(&self, ids: [ObjectId; N]) -> Result<[Vec<u8>; N]> {
+        let mut reader = self.reader();
+        let mut texts = std::array::repeat(Vec::new());
+        for (text, id) in texts.iter_mut().zip(ids) {
+            *text = reader.blob(id)?.to_vec();
+        }
+        Ok(texts)
+    }
+
     /// Those of these objects that the clone holds.
     pub fn present(&self, ids: impl IntoIterator<Item = ObjectId>) -> Result<Vec<ObjectId>> {
         let local = self.gix();
@@ -129,8 +138,11 @@ impl Repo {
     /// Writes a planned blob to the repository. Any other blob is there already.
     pub fn store_blob(&self, id: ObjectId) -> Result<()> {
         let Some(bytes) = self.memory.lock().get(&id).cloned() else { return Ok(()) };
-        let stored = self.gix().write_blob(&*bytes).map(drop);
-        stored.context(
+        self.store(Kind::Blob, &bytes).map(drop)
+    }
+
+    pub fn store(&self, kind: Kind, bytes: &[u8]) -> Result<ObjectId> {
+        self.gix().write_buf(kind, bytes).context(
             "cannot store an object (check that the git folder is writable and the disk has room)",
         )
     }

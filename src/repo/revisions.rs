@@ -3,9 +3,10 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use gix::objs::TreeRefIter;
+use gix::objs::tree::EntryKind;
+use gix::objs::{Kind, TreeRefIter};
 
-use super::{ObjectId, Repo};
+use super::{FileState, Mode, ObjectId, Repo};
 use crate::text::printable;
 
 impl Repo {
@@ -19,9 +20,21 @@ impl Repo {
         })
     }
 
-    fn try_resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
+    pub fn resolve_commit_or_tree(&self, revision: &str) -> Result<ObjectId> {
+        self.find_commit_or_tree(revision)?.map_or_else(|| self.resolve(revision), Ok)
+    }
+
+    pub fn find_commit_or_tree(&self, revision: &str) -> Result<Option<ObjectId>> {
+        self.try_resolve(revision)?.map_or_else(|| self.peel(revision, "tree"), |id| Ok(Some(id)))
+    }
+
+    pub fn try_resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
+        self.peel(revision, "commit")
+    }
+
+    fn peel(&self, revision: &str, kind: &str) -> Result<Option<ObjectId>> {
         let git = self.git(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
-        let output = git.arg(format!("{revision}^{{commit}}")).output()?;
+        let output = git.arg(format!("{revision}^{{{kind}}}")).output()?;
         Ok(ObjectId::from_hex(output.stdout.trim_ascii()).ok())
     }
 
@@ -55,8 +68,13 @@ impl Repo {
         listed.lines().map(|line| Ok(line.parse()?)).collect()
     }
 
+    /// A commit's tree. A tree stands for itself.
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
-        Ok(self.gix().find_commit(commit)?.tree_id()?.detach())
+        let local = self.gix();
+        match local.find_header(commit)?.kind() {
+            Kind::Tree => Ok(commit),
+            _ => Ok(local.find_commit(commit)?.tree_id()?.detach()),
+        }
     }
 
     /// A commit's parents, less those that a shallow clone lacks.
@@ -68,17 +86,28 @@ impl Repo {
 
     /// The blob or tree at one path of a commit, without reading the rest of it.
     pub fn id_at(&self, commit: ObjectId, path: impl AsRef<[u8]>) -> Result<Option<ObjectId>> {
+        Ok(self.entry_at(commit, path.as_ref())?.map(|(id, _)| id))
+    }
+
+    /// Like [`Self::id_at`], for anything but a folder.
+    pub fn file_at(&self, commit: ObjectId, path: &[u8]) -> Result<Option<FileState>> {
+        Ok(self
+            .entry_at(commit, path)?
+            .and_then(|(id, kind)| Some(FileState { id, mode: Mode::of(kind)? })))
+    }
+
+    fn entry_at(&self, commit: ObjectId, path: &[u8]) -> Result<Option<(ObjectId, EntryKind)>> {
         let mut reader = self.reader();
-        let (mut id, mut is_folder) = (self.tree_of(commit)?, true);
-        for name in path.as_ref().split(|&byte| byte == b'/') {
-            if !is_folder {
+        let (mut id, mut kind) = (self.tree_of(commit)?, EntryKind::Tree);
+        for name in path.split(|&byte| byte == b'/') {
+            if kind != EntryKind::Tree {
                 return Ok(None);
             }
             let tree = reader.tree(id)?;
             let mut entries = TreeRefIter::from_bytes(&tree, id.kind()).flatten();
             let Some(entry) = entries.find(|entry| entry.filename == name) else { return Ok(None) };
-            (id, is_folder) = (entry.oid.to_owned(), entry.mode.is_tree());
+            (id, kind) = (entry.oid.to_owned(), entry.mode.kind());
         }
-        Ok(Some(id))
+        Ok(Some((id, kind)))
     }
 }

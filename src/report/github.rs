@@ -1,6 +1,6 @@
 //! A report as GitHub Actions annotations.
 
-use super::{Report, in_commit};
+use super::findings::{Report, in_commit};
 use crate::text::printable_lines;
 
 /// GitHub cuts long annotations off anyway.
@@ -10,7 +10,7 @@ pub fn render(report: &Report) -> String {
     let stale = report.stale.iter().map(|stale| {
         let diff: String = stale.diff.split_inclusive('\n').take(MAX_DIFF_LINES).collect();
         let message = format!(
-            "{} is stale{}. Run `trueup write` and commit.\n{diff}",
+            "{} is stale{}. In a clone with trueup installed, merge the base branch or run `trueup write`, and commit.\n{diff}",
             stale.path,
             in_commit(&stale.commit)
         );
@@ -21,6 +21,11 @@ pub fn render(report: &Report) -> String {
         annotation(&fault.path, fault.line, &format!("trueup {}", fault.feature), &message)
     });
     stale.chain(faults).collect()
+}
+
+/// One line that GitHub shows as a `notice`, a `warning` or an `error`.
+pub fn message(level: &str, text: &str) -> String {
+    format!("::{level}::{}\n", data(text.trim_end()))
 }
 
 fn annotation(path: &str, line: Option<usize>, title: &str, message: &str) -> String {

@@ -76,15 +76,3 @@ fn endless_nesting_is_refused_with_both_sides_marked() {
         );
     }
 }
-
-#[test]
-fn generated_keeps_ours_only_for_an_output_that_live_hooks_will_regenerate() {
-    let merge = |path| {
-        let context = Context::new(path)
-            .with_config(|| Ok("generators: [{output: index.md, run: [make]}]".into()))
-            .with_live_hooks(|| true);
-        Driver::named("generated").unwrap().merge(b"o\n", b"a\n", b"b\n", &context)
-    };
-    assert_eq!(merge("index.md").unwrap().merged, b"a\n");
-    assert_contains(&merge("notes.md").unwrap_err().reason, "no generator");
-}

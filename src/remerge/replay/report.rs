@@ -2,20 +2,49 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Default, Serialize)]
 pub struct Report {
     pub merges: usize,
-    /// Those with more than two parents, or with no common ancestor in this clone.
+    /// Those on which git alone stops.
+    pub conflicted_merges: usize,
+    /// Those of them that trueup leaves with no conflict at all.
+    pub resolved_merges: usize,
+    /// Those that git alone finishes, and on which trueup stops.
+    pub stopped_merges: usize,
+    /// Those with more than two parents, or for which this clone lacks the history or the files.
     pub skipped_merges: usize,
-    /// Those with several bases, or with a version that a partial clone lacks.
-    pub skipped_files: usize,
+    /// Why the first of those could not be made.
+    #[serde(skip)]
+    pub first_failure: Option<String>,
+    /// The kinds of file that would still have needed a person.
+    pub left_over: BTreeMap<String, LeftOver>,
     pub conflicts_without_driver: usize,
     pub total: Tally,
     pub kinds: BTreeMap<&'static str, Tally>,
     /// Every file that git did not merge, or that a driver merges differently. Newest first.
     pub files: Vec<File>,
+}
+
+#[derive(Default, Serialize)]
+pub struct LeftOver {
+    pub files: usize,
+    pub merges: usize,
+    /// The merges in which no other kind is left.
+    pub alone: usize,
+}
+
+/// One merge.
+#[derive(Default)]
+pub(super) struct Replayed {
+    pub conflicted: bool,
+    pub files: Vec<File>,
+    pub conflicts_without_driver: usize,
+    /// The kind of each file that stays in conflict.
+    pub left_over: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -36,8 +65,8 @@ pub struct File {
     pub commit: String,
     pub path: String,
     pub kind: &'static str,
-    pub git: Git,
-    pub result: Verdict,
+    pub git: LineMerge,
+    pub result: Comparison,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +76,7 @@ pub struct File {
 /// How git's line merge ends.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Git {
+pub enum LineMerge {
     Clean,
     Conflict,
 }
@@ -55,7 +84,7 @@ pub enum Git {
 /// How the driver's result compares with the committed file.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Comparison {
     SameBytes,
     SameData,
     Different,
@@ -63,25 +92,47 @@ pub enum Verdict {
 }
 
 impl Report {
-    pub(super) fn add(&mut self, file: File) {
-        self.total.count(&file);
-        self.kinds.entry(file.kind).or_default().count(&file);
-        self.files.push(file);
+    pub(super) fn add(&mut self, merge: Result<Replayed>) {
+        let merge = match merge {
+            Ok(merge) => merge,
+            Err(error) => {
+                self.skipped_merges += 1;
+                self.first_failure.get_or_insert_with(|| format!("{error:#}"));
+                return;
+            }
+        };
+        self.merges += 1;
+        self.conflicted_merges += usize::from(merge.conflicted);
+        self.resolved_merges += usize::from(merge.conflicted && merge.left_over.is_empty());
+        self.stopped_merges += usize::from(!merge.conflicted && !merge.left_over.is_empty());
+        self.conflicts_without_driver += merge.conflicts_without_driver;
+        let kinds = merge.left_over.iter().counts();
+        for (&kind, files) in kinds.iter().filter(|_| merge.conflicted) {
+            let left = self.left_over.entry(kind.clone()).or_default();
+            left.files += files;
+            left.merges += 1;
+            left.alone += usize::from(kinds.len() == 1);
+        }
+        for file in merge.files {
+            self.total.count(&file);
+            self.kinds.entry(file.kind).or_default().count(&file);
+            self.files.push(file);
+        }
     }
 }
 
 impl Tally {
     fn count(&mut self, file: &File) {
-        if file.git == Git::Clean {
+        if file.git == LineMerge::Clean {
             self.overruled += 1;
             return;
         }
         self.conflicts += 1;
         match file.result {
-            Verdict::SameBytes => self.same_bytes += 1,
-            Verdict::SameData => self.same_data += 1,
-            Verdict::Different => self.different += 1,
-            Verdict::Conflict => return,
+            Comparison::SameBytes => self.same_bytes += 1,
+            Comparison::SameData => self.same_data += 1,
+            Comparison::Different => self.different += 1,
+            Comparison::Conflict => return,
         }
         self.resolved += 1;
     }

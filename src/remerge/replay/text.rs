@@ -1,15 +1,16 @@
-//! A replay's report for people: the answer first, then the table, then what deserves a look.
+//! A replay's report for people: the answer first, then the tables, then what deserves a look.
+
+use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::report::{File, Git, Report, Tally, Verdict};
+use super::report::{Comparison, File, LineMerge, Report};
 use crate::report::text::coloured_diff;
 use crate::terminal::{ASIDE, BOLD, paint};
-use crate::text::printable;
+use crate::text::{counted, printable};
 
-const COLUMNS: [&str; 5] = ["conflicts", "resolved", "same bytes", "same data", "different"];
-/// The most files in one list, unless their diffs were asked for.
-const MOST_LISTED: usize = 20;
+/// The most rows in one list. Asking for diffs lists every file.
+const MOST_LISTED: usize = 8;
 
 pub fn render(report: &Report, with_diffs: bool) -> String {
     let list = |title, wanted: &dyn Fn(&File) -> bool| {
@@ -17,51 +18,69 @@ pub fn render(report: &Report, with_diffs: bool) -> String {
     };
     let parts = [
         headline(report),
-        table(report),
+        by_kind(report),
+        left_over(report),
         list("Resolved to other data than was committed", &|file| {
-            file.git == Git::Conflict && file.result == Verdict::Different
+            file.git == LineMerge::Conflict && file.result == Comparison::Different
         }),
         list("Merged cleanly by git, but changed or stopped by trueup", &|file| {
-            file.git == Git::Clean
+            file.git == LineMerge::Clean
         }),
-        footnotes(report),
+        footnote(report),
     ];
     parts.iter().filter(|part| !part.is_empty()).join("\n")
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn headline(report: &Report) -> String {
-    let Tally { conflicts, resolved, .. } = report.total;
+    let Report { conflicted_merges, resolved_merges, stopped_merges, .. } = *report;
     let merges = counted(report.merges, "merge");
-    let line = match (100 * resolved).checked_div(conflicts) {
-        None => format!("In {merges}, git had no conflict in a file that trueup merges."),
+    let line = match (100 * resolved_merges).checked_div(conflicted_merges) {
+        None => format!("In {merges}, git had no conflict."),
         Some(percent) => format!(
-            "In {merges}, trueup would have resolved {resolved} of {} ({percent}%).",
-            counted(conflicts, "conflict")
+            "Git stops on {conflicted_merges} of {merges}. With trueup, {resolved_merges} of those ({percent}%) would have needed no person."
         ),
     };
-    paint(BOLD, line) + "\n"
+    let stopped = (stopped_merges > 0).then(|| {
+        format!("It would have stopped {} that git finishes.\n", counted(stopped_merges, "merge"))
+    });
+    paint(BOLD, line) + "\n" + &stopped.unwrap_or_default()
 }
 
-fn table(report: &Report) -> String {
-    if report.total.conflicts == 0 {
-        return String::new();
-    }
+fn by_kind(report: &Report) -> String {
     let kinds = report.kinds.iter().filter(|(_, tally)| tally.conflicts > 0);
-    let rows =
-        kinds.map(|(kind, tally)| (*kind, tally)).chain([("total", &report.total)]).collect_vec();
-    let width = rows.iter().map(|(kind, _)| kind.len()).max().unwrap_or(0);
-    let row = |(kind, tally): (&str, &Tally)| {
-        let counts =
-            [tally.conflicts, tally.resolved, tally.same_bytes, tally.same_data, tally.different];
-        let mut cells =
-            counts.iter().zip(COLUMNS).map(|(count, title)| format!("{count:>0$}", title.len()));
-        format!("{kind:width$}  {}\n", cells.join("  "))
+    let total = (report.total.conflicts > 0).then_some(("total", &report.total));
+    let rows = kinds.map(|(kind, tally)| (*kind, tally)).chain(total).map(|(kind, it)| {
+        (kind, [it.conflicts, it.resolved, it.same_bytes, it.same_data, it.different])
+    });
+    table("kind", ["conflicts", "resolved", "same bytes", "same data", "different"], rows)
+}
+
+fn left_over(report: &Report) -> String {
+    let kinds = report.left_over.iter().sorted_by_key(|(_, left)| Reverse(left.merges));
+    let rows = kinds.map(|(kind, left)| (kind.as_str(), [left.files, left.merges, left.alone]));
+    let text = table("left for a person", ["files", "merges", "alone"], rows.take(MOST_LISTED));
+    match report.left_over.len().saturating_sub(MOST_LISTED) {
+        0 => text,
+        more => format!("{text}and {}\n", counted(more, "more kind")),
+    }
+}
+
+/// Empty if there are no rows.
+fn table<'t, const N: usize>(
+    corner: &'t str,
+    columns: [&str; N],
+    rows: impl Iterator<Item = (&'t str, [usize; N])>,
+) -> String {
+    let rows = rows.collect_vec();
+    let Some(width) = rows.iter().map(|(name, _)| name.len().max(corner.len())).max() else {
+        return String::new();
     };
-    let titles = paint(ASIDE, format!("{:width$}  {}", "kind", COLUMNS.join("  ")));
+    let row = |(name, counts): (&str, [usize; N])| {
+        let mut cells =
+            counts.iter().zip(columns).map(|(count, title)| format!("{count:>0$}", title.len()));
+        format!("{name:width$}  {}\n", cells.join("  "))
+    };
+    let titles = paint(ASIDE, format!("{corner:width$}  {}", columns.join("  ")));
     titles + "\n" + &rows.into_iter().map(row).join("")
 }
 
@@ -72,17 +91,17 @@ fn files(title: &str, files: &[&File], with_diffs: bool) -> String {
     let listed = if with_diffs { files.len() } else { files.len().min(MOST_LISTED) };
     let mut text = paint(BOLD, format!("{title}: {}", files.len())) + "\n";
     for file in &files[..listed] {
-        let remark = match (file.git, file.result) {
-            (_, Verdict::Conflict) => {
+        let note = match (file.git, file.result) {
+            (_, Comparison::Conflict) => {
                 let cause = file.reason.iter().flat_map(|reason| reason.lines()).next();
                 format!("  conflict: {}", printable(cause.unwrap_or_default()))
             }
-            (Git::Clean, Verdict::Different) => "  differs from the commit".into(),
-            (Git::Clean, _) => "  as it was committed".into(),
-            (Git::Conflict, _) => String::new(),
+            (LineMerge::Clean, Comparison::Different) => "  differs from the commit".into(),
+            (LineMerge::Clean, _) => "  as it was committed".into(),
+            (LineMerge::Conflict, _) => String::new(),
         };
         text +=
-            &format!("  {}  {}{remark}\n", paint(ASIDE, &file.commit[..12]), printable(&file.path));
+            &format!("  {}  {}{note}\n", paint(ASIDE, &file.commit[..12]), printable(&file.path));
         text.extend(file.diff.as_deref().map(coloured_diff));
     }
     if listed < files.len() {
@@ -94,18 +113,14 @@ fn files(title: &str, files: &[&File], with_diffs: bool) -> String {
     text
 }
 
-fn footnotes(report: &Report) -> String {
-    let notes = [
-        (report.conflicts_without_driver, "conflict", "in files that no driver serves"),
-        (report.skipped_files, "file", "with several merge bases, or missing from a partial clone"),
-        (
-            report.skipped_merges,
-            "merge",
-            "of more than two branches, or with no common ancestor here",
-        ),
-    ];
-    let notes = notes.into_iter().filter(|&(count, ..)| count > 0);
-    notes
-        .map(|(count, noun, rest)| format!("Not counted: {} {rest}.\n", counted(count, noun)))
-        .collect()
+fn footnote(report: &Report) -> String {
+    if report.skipped_merges == 0 {
+        return String::new();
+    }
+    let merges = counted(report.skipped_merges, "merge");
+    let example = report.first_failure.as_deref().and_then(|failure| failure.lines().next());
+    format!(
+        "Not counted: {merges} of more than two branches, or whose history or files this clone lacks.\n{}",
+        example.map(|example| format!("  {}\n", printable(example))).unwrap_or_default()
+    )
 }

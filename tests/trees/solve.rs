@@ -1,5 +1,6 @@
 //! `trueup solve`, on conflicts that real git made.
 
+use super::scripts;
 use crate::sandbox::{Sandbox, assert_contains};
 
 const BASE: &str = "{\n  \"a\": 1\n}\n";
@@ -153,4 +154,33 @@ fn a_locked_index_changes_nothing() {
     assert_contains(&repo.fails(2, "touch .git/index.lock; trueup solve"), "index.lock");
     assert_eq!(repo.stamp("a.json"), before);
     repo.sh("rm .git/index.lock; trueup solve");
+}
+
+scripts! {
+    a_rebase_goes_on_until_it_ends_with_true_commits: r#"
+        with_index; echo inventory: >>.trueup.yml; write a.yml 'a: 1\n'; git add -A; trueup trust
+        grow() { add_doc $1; write tests/test_$1.sh ''; echo "$1: 1" >>a.yml; git add -A; trueup write; }
+        grow a1; save; fork 'grow m' 'grow s1; save one; grow s2'
+        stops git rebase main side; GIT_EDITOR=false trueup solve --continue
+        equal "$(git log --format=%s main..side | xargs)" 'theirs one'
+        trueup check --rev side~; equal "$(cut -d: -f1 a.yml | xargs)" 'a a1 m s1 s2'; status_is ''"#;
+
+    picks_go_on_until_a_person_is_needed: r#"
+        write a.yml 'a: 1\n'; write code a; save
+        fork 'echo "m: 1" >>a.yml; write code m' 'echo "s: 1" >>a.yml; save; write code s; save; write last ""'
+        stops git cherry-pick ..side; says 1 'skipped code' trueup solve --continue
+        write code both; git add code; trueup solve --continue; git cat-file -e HEAD:last
+        says 0 'nothing to continue' trueup solve --continue"#;
+
+    a_rewording_that_was_asked_for_still_gets_its_editor: r#"
+        write a.yml 'a: 1\n'; save; fork 'echo "m: 1" >>a.yml' 'echo "s: 1" >>a.yml; save; write b ""'
+        GIT_SEQUENCE_EDITOR='sed -i.bak 2s/^pick/reword/' stops git rebase -i main side
+        GIT_EDITOR='sed -i.bak s/^theirs/reworded/' trueup solve --continue
+        equal "$(git log -1 --format=%s)" reworded"#;
+
+    a_generated_file_that_git_cannot_mark_is_written_anew: r#"
+        with_index; write make.sh 'ls docs; printf "\\0"\n'; git add -A; trueup trust; trueup write; save
+        fork 'add_doc m; git add -A; trueup write' 'add_doc s; git add -A; trueup write'
+        stops git merge side; echo mine >>INDEX; says 1 'may have begun' trueup solve; has INDEX mine
+        git checkout -q --ours INDEX; trueup solve; trueup check"#;
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::scripts;
+use super::solve::diverge;
 use crate::sandbox::{Sandbox, assert_contains};
-use crate::solve::diverge;
 
 const KEYS: [&str; 3] = ["a: 1\n", "a: 1\nb: 2\n", "a: 1\nc: 3\n"];
 
@@ -51,20 +52,22 @@ fn the_report_counts_by_kind_and_lists_what_differs() {
     let commit = repo.sh("git rev-parse --short=12 HEAD");
     let expected = format!(
         "\
-In 1 merge, trueup would have resolved 3 of 4 conflicts (75%).
+Git stops on 1 of 1 merge. With trueup, 0 of those (0%) would have needed no person.
 
 kind   conflicts  resolved  same bytes  same data  different
 json           1         0           0          0          0
 yaml           3         3           1          1          1
 total          4         3           1          1          1
 
+left for a person  files  merges  alone
+*.py                   1       1      0
+json                   1       1      0
+
 Resolved to other data than was committed: 1
   {commit}  other.yml
 
 Merged cleanly by git, but changed or stopped by trueup: 1
-  {commit}  CHANGELOG.md  differs from the commit
-
-Not counted: 1 conflict in files that no driver serves."
+  {commit}  CHANGELOG.md  differs from the commit"
     );
     assert_eq!(repo.sh("trueup replay"), expected);
     let diff =
@@ -96,10 +99,7 @@ fn json_has_every_file_and_nothing_is_written() {
 #[test]
 fn a_range_limits_the_merges() {
     let repo = history("");
-    assert_eq!(
-        repo.sh("trueup replay HEAD~"),
-        "In 0 merges, git had no conflict in a file that trueup merges."
-    );
+    assert_eq!(repo.sh("trueup replay HEAD~"), "In 0 merges, git had no conflict.");
     assert_eq!(report(&repo, "trueup replay topic..main")["merges"], 1);
     assert_contains(&repo.fails(2, "trueup replay nowhere"), "cannot list the merges in `nowhere`");
 }
@@ -124,11 +124,11 @@ fn clones_that_lack_objects_say_what_they_skip_and_fetch_nothing() {
         let objects = repo.sh("find ../clone/objects | sort");
         let report = report(&repo, "trueup -C ../clone replay");
         assert_eq!(repo.sh("find ../clone/objects | sort"), objects);
-        json!([report["total"]["resolved"], report["skipped_merges"], report["skipped_files"]])
+        json!([report["total"]["resolved"], report["skipped_merges"]])
     };
-    assert_eq!(replay_in_clone(""), json!([3, 0, 0]));
-    assert_eq!(replay_in_clone("--depth 2"), json!([0, 1, 0]));
-    assert_eq!(replay_in_clone("--filter=blob:none"), json!([0, 0, 7]));
+    assert_eq!(replay_in_clone(""), json!([3, 0]));
+    assert_eq!(replay_in_clone("--depth 2"), json!([0, 1]));
+    assert_eq!(replay_in_clone("--filter=blob:none"), json!([0, 1]));
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_file_is_followed_through_renames() {
 }
 
 #[test]
-fn a_criss_cross_merge_is_replayed_only_where_its_bases_agree() {
+fn a_criss_cross_merge_is_replayed_on_its_merged_bases() {
     let repo = Sandbox::new();
     diverge(&repo, &[("agreed.yml", [KEYS[0]; 3]), ("crossed.yml", KEYS)]);
     repo.sh(
@@ -168,5 +168,20 @@ fn a_criss_cross_merge_is_replayed_only_where_its_bases_agree() {
     repo.commit(&[("agreed.yml", KEYS[1])]);
     repo.sh("git merge -q -s ours topic");
     let report = report(&repo, "trueup replay 'HEAD^!'");
-    assert_eq!(json!([report["total"]["resolved"], report["skipped_files"]]), json!([1, 1]));
+    assert_eq!(json!([report["total"]["resolved"], report["skipped_merges"]]), json!([2, 0]));
+}
+
+scripts! {
+    the_headline_counts_whole_merges_on_every_branch: r#"
+        write a.yml 'a: 1\n'; write code.py a; save
+        fork 'echo "m: 1" >>a.yml' 'echo "s: 1" >>a.yml'; stops git merge side; trueup solve --continue
+        fork 'echo "n: 1" >>a.yml; write code.py m' 'echo "t: 1" >>a.yml; write code.py s'
+        git switch -q side; git merge -q -s ours main; git switch -q main; write code.py x; git stash -q
+        says 0 '1 of 1 merge. With trueup, 1 of those (100%)' trueup replay
+        says 0 '2 of 2 merges. With trueup, 1 of those (50%)' trueup replay --all; has ~/said '*.py'"#;
+
+    tools_run_only_when_asked: r#"
+        with_index; adopt; fork 'add_doc m' 'add_doc s'; git merge -q --no-edit side; rm ~/runs
+        says 0 '0 of those' trueup replay; [ ! -e ~/runs ]
+        says 0 '1 of those' trueup replay --run-tools"#;
 }

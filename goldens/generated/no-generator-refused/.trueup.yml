@@ -1,3 +1,0 @@
-generators:
-  - output: index.md
-    run: [python3, make_index.py]

@@ -1,0 +1,102 @@
+//! `counter` and `bump` where both sides made the same change to a file, and git calls no driver.
+//!
+//! With a base of 46 and two sides of 47, git gives 47 and the rule 48. A file is corrected only
+//! while it equals both sides, so a correction is never made twice.
+
+use anyhow::Result;
+use bstr::BStr;
+use itertools::Itertools;
+
+use super::attributes::{self, Attributes};
+use super::base::{Base, blob_at};
+use super::file_merge::{Contents, FileMerge};
+use super::inputs::Inputs;
+use crate::config::{self, Config};
+use crate::derive::Project;
+use crate::merge::Context;
+use crate::repo::{ObjectId, Repo, Snapshot};
+
+/// The rules of one configuration, as drivers read them and as they are parsed.
+#[derive(Clone, Copy)]
+pub struct Rules<'c> {
+    pub text: &'c [u8],
+    pub config: &'c Config,
+}
+
+impl<'c> Rules<'c> {
+    pub fn context(&self, path: &[u8]) -> Context<'c> {
+        let text = self.text;
+        Context::new(path).with_config(move || Ok(text.to_vec()))
+    }
+}
+
+pub fn may_apply(config: &Config) -> bool {
+    config.merge.iter().any(|entry| entry.bears_on_equal_sides())
+}
+
+pub fn applies_to(config: &Config, path: &[u8]) -> bool {
+    config.merge.iter().any(|entry| entry.bears_on_equal_sides() && entry.paths.is_match(path))
+}
+
+/// What the drivers make of the files in `merged` that they should have seen and did not.
+pub(super) fn find(
+    repo: &Repo,
+    merged: &Snapshot,
+    inputs: Inputs,
+    rules: Rules,
+    look_up: impl FnOnce(&[&BStr]) -> Result<Vec<Attributes>>,
+) -> Result<Vec<FileMerge>> {
+    let entries = rules.config.merge.iter().filter(|entry| entry.bears_on_equal_sides());
+    let ruled = entries.flat_map(|entry| merged.matching(&entry.paths)).unique_by(|file| file.path);
+    let base = Base::of(repo, inputs)?;
+    let mut equal = Vec::new();
+    for file in ruled.filter(|file| !file.unmerged) {
+        if base.versions(repo, file.path)?.is_some_and(|bases| !bases.contains(&file.id))
+            && blob_at(repo, inputs.ours, file.path)? == Some(file.id)
+            && blob_at(repo, inputs.theirs, file.path)? == Some(file.id)
+        {
+            equal.push(file);
+        }
+    }
+
+    let attributes = look_up(&equal.iter().map(|file| file.path).collect_vec())?;
+    let mut corrected = Vec::new();
+    for (file, attributes) in equal.into_iter().zip(attributes) {
+        let context = rules.context(file.path);
+        if let Some(driver) = attributes.driver(file.path, rules.config)
+            && let Some(base) = base.blob(repo, driver, &context)?
+        {
+            let contents = Contents { blobs: [base, file.id, file.id], mode: file.mode };
+            let (merge, _) = FileMerge::by_driver(repo, driver, contents, &context)?;
+            corrected.extend((merge.merged_blob() != Some(file.id)).then_some(merge));
+        }
+    }
+    Ok(corrected)
+}
+
+/// The files of `project`, a commit or the index, that git made from `inputs` without these rules.
+pub fn corrections(project: &Project, inputs: Inputs) -> Result<Vec<FileMerge>> {
+    if !may_apply(&project.config) {
+        return Ok(Vec::new());
+    }
+    let text = project.read(config::FILE)?.unwrap_or_default();
+    let rules = Rules { text: &text, config: &project.config };
+    let look_up = |paths: &[&BStr]| attributes::in_working_tree(project.repo, paths);
+    find(project.repo, &project.snapshot, inputs, rules, look_up)
+}
+
+/// A parent's file was corrected `from` one blob `to` another: the same for the child's version.
+/// With 47 corrected to 48, a child that holds 48 gets 49.
+pub fn carried(
+    project: &Project,
+    path: &[u8],
+    [from, to]: [ObjectId; 2],
+) -> Result<Option<FileMerge>> {
+    let Some(own) = project.snapshot.get(path).filter(|own| own.is_file()) else { return Ok(None) };
+    let text = project.read(config::FILE)?.unwrap_or_default();
+    let context = Rules { text: &text, config: &project.config }.context(path);
+    let attributes = attributes::in_working_tree(project.repo, &[own.path])?;
+    let Some(driver) = attributes[0].driver(path, &project.config) else { return Ok(None) };
+    let contents = Contents { blobs: [from, to, own.id], mode: own.mode };
+    Ok(Some(FileMerge::by_driver(project.repo, driver, contents, &context)?.0))
+}

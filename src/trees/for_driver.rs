@@ -1,0 +1,162 @@
+//! One file of the merged tree, for a driver that git has started and that cannot go on alone.
+
+use std::collections::HashSet;
+use std::{env, fs};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::completion::{self, Goal};
+use super::file_merge::{self, FileMerge, Resolution};
+use super::inputs::Inputs;
+use super::merger::Merger;
+use super::{merge_tree, under_way};
+use crate::atomic;
+use crate::config::Config;
+use crate::merge::drivers::generated::REMEDY;
+use crate::merge::{Context, Driver, MergeError, Outcome};
+use crate::repo::{FileState, ObjectId, Repo};
+use crate::runner::Trust;
+
+const UNKNOWN_MERGE: &str = "git does not tell which commits it is merging";
+const NOT_GENERATED: &str = "the merged .trueup.yml has no generator that writes it; merge by hand";
+
+/// What one merge made of the files on which their drivers stopped. Each driver is a process of
+/// its own, so the first to ask leaves this for the others.
+#[derive(Deserialize, Serialize)]
+struct Answers {
+    merge: String,
+    /// Git merges files in a fixed order. When this one asks again, git has started over, and a
+    /// tool may have been approved or mended since.
+    first_asker: Vec<u8>,
+    files: Vec<Answer>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Answer {
+    /// The path and the three blobs.
+    question: (Vec<u8>, [String; 3]),
+    /// The file and its notice.
+    result: Result<(FileState, Option<String>), Refusal>,
+}
+
+/// The fields of a [`Resolution::Conflict`].
+type Refusal = (String, Option<[FileState; 2]>);
+
+/// Whether the merged tree may hold the answer when `driver` stops on `path`.
+pub fn serves(driver: Driver, _path: &[u8]) -> bool {
+    driver.name == "generated"
+}
+
+/// Takes up a file on which its driver has `stopped`. The conflict stays unless the merged tree
+/// is known and has the file.
+pub fn file_from_merged_tree(
+    texts: [&[u8]; 3],
+    context: &Context,
+    mut stopped: MergeError,
+) -> Result<Outcome, MergeError> {
+    let mut attempt = || {
+        ensure!(env::var_os(merge_tree::NESTED).is_none(), UNKNOWN_MERGE);
+        let repo = Repo::for_hook()?;
+        match answer(&repo, texts, context)? {
+            Ok((file, notice)) => Ok(Some(Outcome { merged: repo.blob(file.id)?, notice })),
+            Err((reason, regenerated)) => {
+                stopped.reason = reason;
+                if let Some(sides) = regenerated {
+                    stopped.marked = file_merge::marked(&repo, texts[0], sides, context)?;
+                }
+                anyhow::Ok(None)
+            }
+        }
+    };
+    match attempt() {
+        Ok(Some(outcome)) => return Ok(outcome),
+        Ok(None) => {}
+        Err(error) => {
+            stopped.reason =
+                format!("{}\n{error:#}", stopped.reason.trim_suffix(REMEDY).trim_end());
+        }
+    }
+    if !["trueup solve", NOT_GENERATED].iter().any(|advice| stopped.reason.contains(advice)) {
+        stopped.reason += &format!("\n{REMEDY}");
+    }
+    Err(stopped)
+}
+
+fn answer(
+    repo: &Repo,
+    texts: [&[u8]; 3],
+    context: &Context,
+) -> Result<Result<(FileState, Option<String>), Refusal>> {
+    let [base, ours, theirs] = texts.map(|text| repo.blob_id(text));
+    let blobs = [base?, ours?, theirs?];
+    let guesses = under_way::guesses(repo, &context.labels)?;
+    let (merge, store) = (format!("{guesses:?}"), repo.git_dir().join("trueup-merged-files"));
+
+    let stored = fs::read(&store).ok().and_then(|it| serde_json::from_slice::<Answers>(&it).ok());
+    let answers = match stored.filter(|it| it.merge == merge && it.first_asker != *context.path) {
+        Some(answers) => answers,
+        None => {
+            let files = merge_whole(repo, &guesses, &context.path, blobs)?;
+            let answers = Answers { merge, first_asker: context.path.to_vec(), files };
+            // Without the file, the others are only slower.
+            if answers.files.len() > 1 {
+                let _ = atomic::write_unflushed(&store, &serde_json::to_vec(&answers)?);
+            } else {
+                let _ = fs::remove_file(&store);
+            }
+            answers
+        }
+    };
+    let asked = question(&context.path, blobs);
+    let answer = answers.files.into_iter().find(|answer| answer.question == asked);
+    Ok(answer.context(UNKNOWN_MERGE)?.result)
+}
+
+/// A guess is believed only if it alone has exactly these three `blobs` at `path`.
+fn merge_whole(
+    repo: &Repo,
+    guesses: &[Inputs],
+    path: &[u8],
+    blobs: [ObjectId; 3],
+) -> Result<Vec<Answer>> {
+    let merger = Merger::new(repo, Trust::ThisClone);
+    let is_asker =
+        |file: &FileMerge| file.path == path && file.contents.is_some_and(|it| it.blobs == blobs);
+    let states: Vec<_> = guesses.iter().map(|&guess| merger.start(guess)).try_collect()?;
+    let fitting = states.into_iter().filter(|state| state.files.iter().any(is_asker));
+    let Ok(state) = fitting.exactly_one() else { bail!(UNKNOWN_MERGE) };
+
+    let unconfigured = Config::default();
+    let config = state.config.as_ref().unwrap_or(&unconfigured);
+    let paths = state.files.iter().map(|file| file.path.clone());
+    let written: HashSet<_> = paths.filter(|path| !completion::may_resolve(config, path)).collect();
+    let files = merger.complete(state, Goal::Conflicts)?.files;
+
+    let mut answers = Vec::new();
+    for file in files {
+        let Some(contents) = file.contents else { continue };
+        let result = match file.resolution {
+            Resolution::Merged { file: Some(merged), notice } => Ok((merged, notice)),
+            Resolution::Merged { file: None, .. } => {
+                Err(("its generator no longer writes it; `trueup solve` deletes it".into(), None))
+            }
+            Resolution::Conflict { reason, .. } if written.contains(&file.path) => {
+                Err((format!("{reason}\n{NOT_GENERATED}"), None))
+            }
+            Resolution::Conflict { reason, regenerated } => Err((reason, regenerated)),
+        };
+        let made = result.as_ref().map_or_else(
+            |(_, sides)| sides.as_slice().as_flattened(),
+            |(file, _)| std::slice::from_ref(file),
+        );
+        made.iter().try_for_each(|file| repo.store_blob(file.id))?;
+        answers.push(Answer { question: question(&file.path, contents.blobs), result });
+    }
+    Ok(answers)
+}
+
+fn question(path: &[u8], blobs: [ObjectId; 3]) -> (Vec<u8>, [String; 3]) {
+    (path.to_vec(), blobs.map(|id| id.to_string()))
+}

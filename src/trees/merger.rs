@@ -1,0 +1,171 @@
+//! The steps of a whole merge, in order.
+
+use std::cell::LazyCell;
+
+use anyhow::{Context, Result};
+use bstr::BString;
+use itertools::{Either, Itertools};
+use serde::Serialize;
+use serde::ser::Serializer;
+
+use super::base::blob_at;
+use super::completion::{self, Completion, Goal};
+use super::drivers::{self, MergeState, Setup};
+use super::file_merge::{FileMerge, Resolution};
+use super::inputs::Inputs;
+use super::merge_tree::{self, GitMerge};
+use crate::config::{self, Config};
+use crate::derive::{Gates, Planner, Project};
+use crate::repo::{ObjectId, Repo};
+use crate::runner::Trust;
+
+const ONE_SIDED: &str = "it is generated on one side only, so the other may hold text that a person wrote; if not, `trueup solve` writes it anew";
+
+/// Merges one pair after another, sharing what it learns about their blobs.
+pub struct Merger<'r> {
+    repo: &'r Repo,
+    planner: Planner<'r>,
+    setup: Setup,
+}
+
+pub struct TreeMerge {
+    /// What git makes of the sides with no attributes, as on a server. None if that conflicts.
+    pub plain: Option<ObjectId>,
+    /// The true tree. None exactly if there are conflicts.
+    pub tree: Option<ObjectId>,
+    /// Also the files of a generator that failed or may not run.
+    pub conflicts: Vec<Unresolved>,
+    pub notices: Vec<Notice>,
+}
+
+/// What a driver has to tell, such as a value that a rule set aside.
+#[derive(Serialize)]
+pub struct Notice {
+    #[serde(serialize_with = "as_text")]
+    pub path: BString,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Unresolved {
+    #[serde(serialize_with = "as_text")]
+    pub path: BString,
+    pub reason: String,
+}
+
+fn as_text<S: Serializer>(path: &BString, output: S) -> Result<S::Ok, S::Error> {
+    output.collect_str(path)
+}
+
+impl<'r> Merger<'r> {
+    /// `trust` says which generators and package managers may run.
+    pub fn new(repo: &'r Repo, trust: Trust) -> Self {
+        let planner = Planner::new(repo, Gates::Skip).trusting(trust).with_cache();
+        Self { repo, planner, setup: Setup::default() }
+    }
+
+    /// Takes this text for `.trueup.yml`, whatever the trees hold.
+    pub fn with_config(mut self, text: Option<Vec<u8>>) -> Self {
+        self.setup.lent_config = text;
+        self
+    }
+
+    /// Takes the attributes from the working tree, whatever the trees hold.
+    pub fn with_todays_attributes(mut self) -> Self {
+        self.setup.has_todays_attributes = true;
+        self
+    }
+
+    /// Stores the merged tree and changes nothing else.
+    pub fn merge(&self, inputs: Inputs) -> Result<TreeMerge> {
+        self.finish(self.start(inputs)?)
+    }
+
+    /// Like [`Self::merge`] for each, with one git process where all goes well.
+    pub fn merge_all(&self, all: &[Inputs]) -> impl Iterator<Item = Result<TreeMerge>> {
+        self.start_all(all).map(|state| self.finish(state?))
+    }
+
+    fn finish(&self, state: MergeState) -> Result<TreeMerge> {
+        let (tree, plain) = (state.tree, &state.plain);
+        let plain = plain.conflicts.is_empty().then_some(plain.tree);
+        let files = self.complete(state, Goal::TrueTree)?.files;
+
+        let edits: Option<Vec<_>> = files.iter().map(FileMerge::edit).collect();
+        let tree = match edits {
+            Some(edits) if !edits.is_empty() => Some(self.repo.edit_tree(tree, edits)?),
+            edits => edits.map(|_| tree),
+        };
+        let (conflicts, notices): (_, Vec<_>) = files.into_iter().partition_map(
+            |FileMerge { path, resolution, .. }| match resolution {
+                Resolution::Conflict { reason, .. } => Either::Left(Unresolved { path, reason }),
+                Resolution::Merged { notice, .. } => {
+                    Either::Right(notice.map(|text| Notice { path, text }))
+                }
+            },
+        );
+        Ok(TreeMerge { plain, tree, conflicts, notices: notices.into_iter().flatten().collect() })
+    }
+
+    /// Git's tree merge and the drivers. No tool runs.
+    pub fn start(&self, inputs: Inputs) -> Result<MergeState> {
+        let plain = merge_tree::plain(self.repo, &[inputs]).map(|mut all| all.remove(0));
+        self.after_git(inputs, plain)
+    }
+
+    /// Like [`Self::start`] for each, with one git process where all goes well.
+    pub fn start_all(&self, all: &[Inputs]) -> impl Iterator<Item = Result<MergeState>> {
+        let mut plain = merge_tree::plain(self.repo, all).unwrap_or_default().into_iter();
+        all.iter().map(move |&inputs| match plain.next() {
+            Some(plain) => self.after_git(inputs, Ok(plain)),
+            None => self.start(inputs),
+        })
+    }
+
+    fn after_git(&self, inputs: Inputs, plain: Result<GitMerge>) -> Result<MergeState> {
+        let state = plain.and_then(|plain| drivers::run(self.repo, &self.setup, inputs, plain));
+        state.with_context(|| {
+            let [ours, theirs] =
+                [inputs.ours, inputs.theirs].map(|id| format!("{:.12}", id.to_string()));
+            let advice = match self.repo.is_shallow() {
+                true => " (a shallow clone may need `git fetch --unshallow`)",
+                false => "",
+            };
+            format!("cannot merge {ours} and {theirs}{advice}")
+        })
+    }
+
+    /// Lock files and derived files. The state keeps no configuration.
+    pub fn complete(&self, mut state: MergeState, goal: Goal) -> Result<MergeState> {
+        let (repo, inputs) = (self.repo, state.inputs);
+        let config = state.config.take();
+        let has_conflicts = state.files.iter().any(FileMerge::is_conflict);
+        let has_to_derive = config.is_some() && goal == Goal::TrueTree && !has_conflicts;
+        let config = config.unwrap_or_default();
+        let mut conflicts = state.files.iter().filter(|file| file.is_conflict());
+        if !has_to_derive && !conflicts.any(|it| completion::may_resolve(&config, &it.path)) {
+            return Ok(state);
+        }
+
+        let derived = state.files.iter().map(|file| file.path.clone());
+        let derived = derived.filter(|path| config.is_derived(path)).collect_vec();
+        let sides = LazyCell::new(|| [inputs.ours, inputs.theirs].map(|it| config_in(repo, it)));
+        let objection = |path: &[u8]| {
+            let is_one_sided = self.setup.lent_config.is_none()
+                && derived.iter().any(|it| it == path)
+                && !sides.iter().all(|side| side.as_ref().is_some_and(|it| it.is_derived(path)));
+            is_one_sided.then_some(ONE_SIDED)
+        };
+        let snapshot = repo.tree(state.tree)?;
+        let project = Project::from_snapshot(repo, snapshot, config, inputs.parents(repo)?);
+        let completion = Completion { project, planner: &self.planner, objection: &objection };
+        state.files = completion.run(state.files, goal)?;
+        Ok(state)
+    }
+}
+
+/// None if there is none that can be read.
+fn config_in(repo: &Repo, side: ObjectId) -> Option<Config> {
+    let blob = blob_at(repo, side, config::FILE.as_bytes()).ok()??;
+    Config::parse(&repo.blob(blob).ok()?).ok()
+}
