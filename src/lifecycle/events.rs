@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::handoff::{Handoff, Id, IndexStamp, LastPick, Settled};
 use super::hooks::Hook;
 use super::made_commits::MadeCommits;
+use super::raises::{self, Raises};
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Occasion, Replaceable};
 use super::{last_patch, outside_commit, resolution, staging, state, unseen_picks};
@@ -27,7 +28,7 @@ pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
 
 fn post_commit(repo: &Repo, moment: &Moment) -> Result<()> {
     let handoff = Handoff::read(repo);
-    let is_true = handoff.vouches_for_index(repo);
+    let is_true = handoff.vouches_for_index(repo) && !Raises::read(repo).are_coming();
     staging::catch_up(repo, &handoff)?;
     let last_pick = match handoff.last_pick {
         Some(pick) if !moment.is_picking() && is_commit_of(repo, &pick)? => Some(pick),
@@ -55,6 +56,7 @@ fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -
     let mut made = MadeCommits::open(repo);
     let earlier = last_pick.iter().flat_map(|pick| &pick.earlier_commits).map(|id| id.0);
     made.add(earlier.chain([head]))?;
+    raises::note_made(repo, moment, head, made.commits())?;
     let tree_is_fixed = || match moment.hook {
         Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
         // `--continue` never makes an empty commit.

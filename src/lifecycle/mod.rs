@@ -15,6 +15,7 @@ mod moves;
 mod outside_commit;
 mod own_changes;
 mod push;
+mod raises;
 mod refs;
 mod resolution;
 mod safe_point;

@@ -9,7 +9,7 @@ use super::handoff::{Handoff, Id, IndexStamp, Staged};
 use super::hooks::Hook;
 use super::moves::{self, Move};
 use super::safe_point::Verdict;
-use super::{own_changes, state};
+use super::{own_changes, raises, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Destination, Repo};
 use crate::report;
@@ -39,6 +39,7 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
         terminal::note("the commit is refused; `git commit --no-verify` skips the gates");
         return Ok(false);
     }
+    raises::note_coming(&project)?;
     if !may_stage {
         // The commit is settled once the sequence allows it.
         return Ok(true);

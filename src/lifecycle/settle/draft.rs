@@ -1,6 +1,6 @@
 //! Working out the true tree of each commit in a chain. Nothing is written here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Error, Result, anyhow};
 
@@ -9,8 +9,10 @@ use super::protection::{Protection, Reason};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
 use crate::lifecycle::moves::{self, Move};
+use crate::lifecycle::raises::{self, Raises};
 use crate::merge::Driver;
 use crate::repo::{FileState, ObjectId, Repo};
+use crate::trees::equal_sides;
 
 #[derive(Default)]
 pub struct Draft {
@@ -35,12 +37,13 @@ impl Draft {
 
 pub fn draft(repo: &Repo, chain: &Chain, mut protection: Protection) -> Result<Draft> {
     let planner = Planner::new(repo, Gates::Skip).with_cache();
+    let raises = Raises::read(repo);
     let mut draft = Draft::default();
     let mut moves_of = HashMap::<ObjectId, Vec<Move>>::new();
     for &old in &chain.commits {
         let parents = repo.parents_of(old)?;
         let inherited: Vec<_> = parents.iter().filter_map(|id| moves_of.get(id)).collect();
-        let (mut moves, failures) = moves_to_truth(repo, &planner, old, &inherited)
+        let (mut moves, failures) = moves_to_truth(repo, &planner, old, &inherited, &raises)
             .unwrap_or_else(|error| (Vec::new(), vec![error]));
         draft.failures.extend(failures.into_iter().map(|error| (old, error)));
         if !moves.is_empty()
@@ -62,14 +65,24 @@ fn moves_to_truth(
     planner: &Planner,
     commit: ObjectId,
     inherited: &[&Vec<Move>],
+    raises: &Raises,
 ) -> Result<(Vec<Move>, Vec<Error>)> {
     if repo.id_at(commit, config::FILE)?.is_none() {
         return Ok(Default::default());
     }
     let mut project = Project::from_commit(repo, commit)?;
     let mut moves = Vec::new();
-    for step in inherited.iter().copied().flatten() {
-        if let Some(step) = carried_into(&project, step)? {
+    // Both parents of a merge may have one raise from a common ancestor.
+    let mut raised = HashSet::new();
+    let config = &project.config;
+    let is_raise =
+        |step: &Move| equal_sides::applies_to(config, &step.path) && !config.is_derived(&step.path);
+    let inherited = inherited.iter().copied().flatten().map(|step| (step, is_raise(step)));
+    let inherited = inherited.filter(|&(step, is_raise)| !is_raise || raised.insert(&step.path));
+    let steps: Vec<_> = raises.of(commit).map(|step| (step, true)).chain(inherited).collect();
+    for (step, is_raise) in steps {
+        let carry = if is_raise { raises::carried_into } else { carried_into };
+        if let Some(step) = carry(&project, step)? {
             project.suppose_all([(&step.path[..], step.to)]);
             moves.push(step);
         }
