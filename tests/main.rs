@@ -16,6 +16,7 @@ mod isolation;
 mod lifecycle;
 mod lockfiles;
 mod profiles;
+mod protocol;
 mod records;
 mod repositories;
 mod routing;

@@ -6,16 +6,16 @@ use std::num::NonZeroU8;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use super::Status;
-use crate::merge::{ConflictStyle, Context, Driver, Labels, MergeError, Outcome};
+use super::{Status, calling_git};
+use crate::merge::{Context, Driver, FavouredSide, Labels, MergeError, Outcome};
 use crate::text::printable;
-use crate::{atomic, config, trees};
+use crate::{atomic, trees};
 
 const META_TWO_WAY: &str = "SPEC_KITTY_META_MERGE_TWO_WAY";
 
@@ -123,6 +123,12 @@ fn merge_files(
             false => Err(stopped),
         }
     });
+    // Only now, since a file that was made anew is better than either side's.
+    let result = result.or_else(|stopped| {
+        let mut context = arguments.context();
+        context.favoured_side = Some(arguments.favoured_side().ok_or(stopped)?);
+        driver.merge(texts[0], texts[1], texts[2], &context)
+    });
     match result {
         Ok(outcome) => atomic::write_unflushed(&ours, &outcome.merged).map(|_| outcome.notice),
         Err(conflict) => match atomic::write_unflushed(&ours, &conflict.marked) {
@@ -151,23 +157,35 @@ fn report(mut stream: impl Write, driver: Driver, context: &Context, message: &s
 }
 
 impl Arguments {
-    fn context(&self) -> Context<'static> {
+    fn context(&self) -> Context<'_> {
         let mut context = Context::new(self.path.as_deref().unwrap_or_default().as_bytes())
-            .with_conflict_style(|| configured_conflict_style().unwrap_or_default())
-            // Git starts a driver at the root of the working tree.
-            .with_config(|| fs::read(config::FILE));
+            .with_conflict_style(|| calling_git::conflict_style().unwrap_or_default())
+            .with_config(|| calling_git::read_config(self.our_label()));
         if let Some(size) = NonZeroU8::new(self.marker_size.try_into().unwrap_or(u8::MAX)) {
             context.marker_size = size;
         }
-        // Before 2.44, git passes the placeholders on as they are.
-        if let [base, ours, theirs] = &self.labels[..]
-            && base != "%S"
-        {
-            let [base, ours, theirs] = [base, ours, theirs].map(|word| printable(word.as_bytes()));
+        if let Some(labels) = self.labels() {
+            let [base, ours, theirs] = labels.each_ref().map(|word| printable(word.as_bytes()));
             context.labels = Labels { base, ours, theirs };
         }
         context.meta_two_way = env::var_os(META_TWO_WAY).is_some_and(|value| value == "1");
         context
+    }
+
+    /// Before 2.44, git passes the placeholders on as they are.
+    fn labels(&self) -> Option<&[OsString; 3]> {
+        self.labels.as_array().filter(|[base, _, _]| base != "%S")
+    }
+
+    fn our_label(&self) -> Option<&str> {
+        self.labels().and_then(|[_, ours, _]| ours.to_str())
+    }
+
+    /// Git favours no side when it merges several bases into one.
+    fn favoured_side(&self) -> Option<FavouredSide> {
+        let path = self.path.as_deref().unwrap_or_default().to_string_lossy();
+        calling_git::favoured_side()
+            .filter(|_| !calling_git::is_inner_merge(self.our_label(), &path, self.marker_size))
     }
 
     /// The three paths with every symbolic link resolved.
@@ -183,11 +201,4 @@ impl Arguments {
         );
         Ok(files)
     }
-}
-
-/// Git itself is asked, because only it knows every source of settings, `git -c` among them.
-fn configured_conflict_style() -> Option<ConflictStyle> {
-    let mut git = Command::new("git");
-    git.args(["config", "--get", "merge.conflictStyle"]).stdin(Stdio::null());
-    ConflictStyle::from_git_name(str::from_utf8(&git.output().ok()?.stdout).ok()?.trim())
 }

@@ -37,6 +37,13 @@ impl ConflictStyle {
     }
 }
 
+/// The side that wins each contested entry: git's `-X ours` and `-X theirs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FavouredSide {
+    Ours,
+    Theirs,
+}
+
 /// The words that follow the conflict markers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labels {
@@ -61,6 +68,8 @@ pub struct Context<'a> {
     /// The length of a conflict marker.
     pub marker_size: NonZeroU8,
     pub labels: Labels,
+    /// Who wins where there would be a conflict. The merge then succeeds, with a notice.
+    pub favoured_side: Option<FavouredSide>,
     /// Makes the `meta` driver ignore the base.
     pub meta_two_way: bool,
     conflict_style: Lazy<'a, ConflictStyle>,
@@ -88,6 +97,7 @@ impl<'a> Context<'a> {
             labels: Labels::default(),
             meta_two_way: false,
             conflict_style: lazy(ConflictStyle::default),
+            favoured_side: None,
             config: lazy(|| Ok(Vec::new())),
         }
     }

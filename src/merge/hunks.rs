@@ -5,7 +5,7 @@ use std::iter;
 use bstr::ByteSlice;
 
 use super::context::{ConflictStyle, Context};
-use super::engine::{Sides, chunks};
+use super::engine::{Side, Sides, chunks};
 use super::habits::Habits;
 use super::markers::line_ending;
 
@@ -79,6 +79,15 @@ impl Hunks {
             [Hunk::Agreed(text)] => Some(text),
             _ => None,
         }
+    }
+
+    /// The file with `side` taken wherever it is contested.
+    pub fn taking(&self, side: Side) -> Vec<u8> {
+        let texts = self.hunks.iter().map(|hunk| match hunk {
+            Hunk::Agreed(text) => text,
+            Hunk::Contested(texts) => &texts[side],
+        });
+        self.habits.put_back(bstr::concat(texts))
     }
 
     /// The file with conflict markers.

@@ -37,7 +37,7 @@ mod likeness;
 mod lockfiles;
 pub(crate) mod version;
 
-pub use context::{ConflictStyle, Context, Labels};
+pub use context::{ConflictStyle, Context, FavouredSide, Labels};
 pub(crate) use engine::{Side, Sides};
 pub(crate) use hunks::Hunks;
 pub(crate) use likeness::{file_kind, same_data};

@@ -11,12 +11,12 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::context::Context;
-use super::engine::Sides;
+use super::context::{Context, FavouredSide};
+use super::engine::{Side, Sides};
 use super::formats::MAX_BYTES;
 use super::habits::Habits;
 use super::hunks::Hunks;
-use super::outcome::{MergeError, Outcome};
+use super::outcome::{Cause, MergeError, Outcome};
 use super::stop::Stop;
 use super::{by_line, parallel};
 use crate::text::{line_at, without_bom};
@@ -51,14 +51,23 @@ pub enum Unparsed {
 /// Runs a body. Even a bug that panics ends in a marked conflict.
 pub fn run(body: Body, files: Sides<&[u8]>, context: &Context) -> Result<Outcome, MergeError> {
     let ending = panic::catch_unwind(AssertUnwindSafe(|| body(files, context)));
-    ending.unwrap_or_else(|_| Err(Stop::bug(Hunks::whole(files)))).map_err(|stop| {
-        let reason = stop.reason();
-        let marked = match stop.hunks {
-            Some(hunks) => hunks.marked(context),
-            None => by_line::marked(files, context),
-        };
-        MergeError { reason, marked, cause: stop.cause }
-    })
+    let stop = match ending {
+        Ok(Ok(outcome)) => return Ok(outcome),
+        Ok(Err(stop)) => stop,
+        Err(_) => Stop::bug(Hunks::whole(files)),
+    };
+    let reason = stop.reason();
+    // Plain git would succeed here, and scripts rely on that.
+    if let Some(side) = context.favoured_side.filter(|_| stop.cause != Cause::Bug) {
+        let side = if side == FavouredSide::Ours { Side::Ours } else { Side::Theirs };
+        let merged =
+            stop.hunks.map_or_else(|| by_line::favouring(files, side), |it| it.taking(side));
+        let notices = reason.lines().map(|line| format!("settled by `-X {side}`: {line}"));
+        return Ok(Outcome::new(merged).with_notices(notices));
+    }
+    let marked =
+        stop.hunks.map_or_else(|| by_line::marked(files, context), |it| it.marked(context));
+    Err(MergeError { reason, marked, cause: stop.cause })
 }
 
 pub fn decode(files: Sides<&[u8]>) -> Result<Sides<&str>, Stop> {
