@@ -1,6 +1,9 @@
 //! What is known of particular files, beyond their format: one row for each kind.
 
+use super::engine::{Rule, Rules};
 use super::formats::Format;
+use super::formats::lines::{Dialect, go};
+use super::ignore_files::IgnoreFile;
 use super::lockfiles;
 use super::policy::Policy;
 use crate::text::file_name;
@@ -30,7 +33,38 @@ const KINDS: &[FileKind] = &[
         lockfiles::composer,
         "composer update --minimal-changes",
     ),
+    lines(&["go.mod"], Dialect::GoMod, None),
+    lines(
+        &["go.sum"],
+        Dialect::GoSum,
+        Some(|| Box::new(|| Rules::new().at("", Rule::SortedBy(go::sum_order)))),
+    ),
+    lines(
+        &["requirements*.txt", "*requirements.txt", "constraints*.txt", "**/requirements/*.txt"],
+        Dialect::Requirements,
+        None,
+    ),
+    lines(&[".gitmodules"], Dialect::Submodules, None),
+    lines(
+        &[".gitignore", ".*ignore", "*.gitignore", "*.dockerignore"],
+        Dialect::List,
+        Some(|| Box::new(IgnoreFile)),
+    ),
 ];
+
+const fn lines(
+    patterns: &'static [&'static str],
+    dialect: Dialect,
+    check: Option<fn() -> Box<dyn Policy>>,
+) -> FileKind {
+    FileKind {
+        name: patterns[0],
+        patterns,
+        format: Format::Lines(dialect),
+        check,
+        regenerate: None,
+    }
+}
 
 const fn lock(
     patterns: &'static [&'static str],

@@ -33,8 +33,10 @@ pub(crate) mod drivers;
 mod engine;
 mod formats;
 mod general;
+mod ignore_files;
 mod likeness;
 mod lockfiles;
+mod requirement;
 pub(crate) mod version;
 
 pub use context::{ConflictStyle, Context, FavouredSide, Labels};

@@ -10,6 +10,7 @@ pub mod event_log;
 pub mod generated;
 pub mod inventory;
 pub mod issue_matrix;
+pub mod lines;
 pub mod meta;
 pub mod review_cycle;
 pub mod traces;

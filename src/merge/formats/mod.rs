@@ -7,6 +7,7 @@ mod counterparts;
 mod document;
 pub mod json;
 pub mod layout;
+pub mod lines;
 mod toml;
 pub mod yaml;
 
@@ -18,6 +19,7 @@ pub enum Format {
     JsonLines,
     Yaml,
     Toml,
+    Lines(lines::Dialect),
 }
 
 impl Format {
@@ -37,6 +39,7 @@ impl Format {
             Self::JsonLines => json::read_lines(text, other),
             Self::Yaml => yaml::read(text, other),
             Self::Toml => toml::read(text),
+            Self::Lines(dialect) => dialect.read(text),
         }
     }
 }

@@ -40,6 +40,10 @@ pub fn merge(format: Format, files: Sides<&[u8]>, context: &Context) -> Result<O
     })
 }
 
+pub fn has_declared_rules(context: &Context) -> anyhow::Result<bool> {
+    Ok(!Declared::load(context)?.rules(Sides::default()).is_empty())
+}
+
 pub fn merge_with(
     format: Format,
     files: Sides<&[u8]>,

@@ -1,0 +1,2 @@
+merge:
+  - {paths: [words.txt], rules: {"": set}}
