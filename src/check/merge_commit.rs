@@ -46,6 +46,11 @@ pub fn judge(
     let repo = &repo.with_scratch_objects()?;
     let merger = Merger::new(repo, trust).with_config(lent_config.map(Vec::from));
     let state = merger.start(inputs)?;
+    // A merge such as `git merge -s ours` takes nothing from their side, on purpose.
+    let tree = repo.tree_of(commit)?;
+    if tree == repo.tree_of(inputs.ours)? && !state.plain.gives(tree) {
+        return Ok(Judgement::Faults(Vec::new()));
+    }
     let mut suspects = Vec::new();
     for FileMerge { path, .. } in state.files.iter().filter(|file| file.driver.is_some()) {
         // The plan judges derived files. With no configuration, only an attribute asks for a driver.

@@ -1,10 +1,8 @@
 //! What each hook other than pre-commit and pre-push does.
 
-use std::env;
-
 use anyhow::Result;
 
-use super::handoff::{Handoff, Id, IndexStamp, LastPick, Settled};
+use super::handoff::{Handoff, Id, IndexStamp, LastPick, Settled, author_date};
 use super::hooks::Hook;
 use super::made_commits::MadeCommits;
 use super::raises::{self, Raises};
@@ -56,7 +54,7 @@ fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -
     let mut made = MadeCommits::open(repo);
     let earlier = last_pick.iter().flat_map(|pick| &pick.earlier_commits).map(|id| id.0);
     made.add(earlier.chain([head]))?;
-    raises::note_made(repo, moment, head, made.commits())?;
+    raises::note_made(repo, moment, head)?;
     let tree_is_fixed = || match moment.hook {
         Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
         // `--continue` never makes an empty commit.
@@ -144,9 +142,4 @@ fn is_commit_of(repo: &Repo, pick: &LastPick) -> Result<bool> {
     let Some(head) = repo.head()? else { return Ok(false) };
     let parent = repo.parents_of(head)?.first().copied().map(Id);
     Ok(pick.parent == parent && pick.author_date == author_date())
-}
-
-/// `git commit` gives each of its hooks the same one.
-fn author_date() -> Option<String> {
-    env::var("GIT_AUTHOR_DATE").ok()
 }

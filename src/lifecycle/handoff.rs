@@ -2,9 +2,9 @@
 //!
 //! Git may abort between two hooks, so each note carries what shows whether it still applies.
 
-use std::fs;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::PathBuf;
+use std::{env, fs};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,11 @@ impl Handoff {
 /// Each worktree has its own.
 fn file(repo: &Repo) -> PathBuf {
     repo.git_dir().join("trueup/handoff")
+}
+
+/// Tells one `git commit` from another: it gives each of its hooks the same one.
+pub fn author_date() -> Option<String> {
+    env::var("GIT_AUTHOR_DATE").ok()
 }
 
 /// Tells one version of the index from another. Git writes a new file for each, and renames it.

@@ -5,6 +5,7 @@ use bstr::{BString, ByteSlice};
 use indicatif::ProgressIterator;
 use itertools::Itertools;
 
+use super::raises::Raises;
 use super::refs;
 use crate::config;
 use crate::derive::{Gates, Plan, Planner, Project};
@@ -39,14 +40,15 @@ pub fn pre_push(repo: &Repo, input: &[u8]) -> Result<bool> {
     }
     let commits = refs::unpushed(repo, &tips, &known)?;
     let planner = Planner::new(repo, Gates::Skip).with_cache();
+    let raises = Raises::read(repo);
     let (mut stale, mut paths, mut doubt) = (Vec::new(), Vec::new(), None);
     let progress = terminal::progress("checking commits", commits.len());
     for commit in commits.into_iter().progress_with(progress) {
         let judged = plan_of(repo, &planner, commit).and_then(|plan| {
-            if !plan.changes.is_empty() {
-                stale.push(commit);
-                paths.extend(plan.changes.iter().map(|change| change.path.clone()));
-            }
+            let raised = raises.of(commit).map(|step| BString::from(&step.path[..]));
+            let own = plan.changes.iter().map(|it| it.path.clone()).chain(raised).collect_vec();
+            stale.extend((!own.is_empty()).then_some(commit));
+            paths.extend(own);
             plan.complete()
         });
         doubt = doubt.or(judged.with_context(|| commit.to_hex_with_len(10).to_string()).err());

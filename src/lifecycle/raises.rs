@@ -3,35 +3,48 @@
 //! Only the hooks around a commit can tell what it was merged from. They note the correction under
 //! the commit's id, and settling makes it. The new commit has another id, so none is made twice.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use bstr::ByteSlice;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::handoff::Id;
-use super::moves::Move;
+use super::handoff::{Id, author_date};
+use super::moves::{self, Move};
+use super::refs;
 use super::safe_point::Moment;
+use crate::config::{self, Config};
 use crate::derive::Project;
 use crate::repo::{ObjectId, Repo, WorkingFile};
 use crate::text::printable;
 use crate::trees::file_merge::{FileMerge, Resolution};
 use crate::trees::{Inputs, equal_sides, under_way};
-use crate::{atomic, config, terminal};
+use crate::{atomic, terminal};
+
+/// Nothing tells that a commit was given up, so the oldest notes make room.
+const MOST_COMMITS: usize = 1000;
 
 /// The corrections that wait for their commits to be settled.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Raises {
-    /// From pre-commit, for the commit that is about to be made on this parent.
-    coming: Option<(Id, Vec<Move>)>,
+    coming: Option<Coming>,
     by_commit: Vec<(Id, Vec<Move>)>,
+}
+
+/// From pre-commit, for a commit that may yet be given up.
+#[derive(Serialize, Deserialize)]
+struct Coming {
+    head: Id,
+    author_date: Option<String>,
+    moves: Vec<Move>,
 }
 
 impl Raises {
     pub fn read(repo: &Repo) -> Self {
-        let stored = fs::read(file(repo)).ok();
-        stored.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+        serde_json::from_slice(&fs::read(file(repo)).unwrap_or_default()).unwrap_or_default()
     }
 
     fn write(&self, repo: &Repo) -> Result<()> {
@@ -39,6 +52,9 @@ impl Raises {
             let _ = fs::remove_file(file(repo));
             return Ok(());
         }
+        let coming = self.coming.iter().map(|coming| &coming.moves);
+        let moves = coming.chain(self.by_commit.iter().map(|(_, moves)| moves)).flatten();
+        moves.filter_map(|step| step.to).try_for_each(|file| repo.store_blob(file.id))?;
         atomic::write_unflushed(&file(repo), &serde_json::to_vec(self)?).map(drop)
     }
 
@@ -49,10 +65,41 @@ impl Raises {
     pub fn of(&self, commit: ObjectId) -> impl Iterator<Item = &Move> {
         self.by_commit.iter().filter(move |(id, _)| id.0 == commit).flat_map(|(_, moves)| moves)
     }
+
+    fn set(&mut self, commit: ObjectId, moves: Vec<Move>) {
+        self.by_commit.retain(|(id, _)| id.0 != commit);
+        self.by_commit.extend((!moves.is_empty()).then_some((Id(commit), moves)));
+        self.by_commit.drain(..self.by_commit.len().saturating_sub(MOST_COMMITS));
+    }
+
+    /// Makes in `project` the corrections of its `commit`, and those among its parents' moves.
+    pub fn apply<'m>(
+        &'m self,
+        project: &mut Project,
+        commit: ObjectId,
+        inherited: impl Iterator<Item = &'m Move>,
+    ) -> Result<Vec<Move>> {
+        let inherited = inherited.filter(|step| is_raise(&project.config, step));
+        // Both parents of a merge may have one raise from a common ancestor.
+        let inherited = inherited.unique_by(|&step| &step.path).collect_vec();
+        let mut made = Vec::new();
+        for step in self.of(commit).chain(inherited) {
+            if let Some(step) = carried_into(project, step)? {
+                project.suppose_all([(&step.path[..], step.to)]);
+                made = moves::extended(made, [step]);
+            }
+        }
+        Ok(made)
+    }
 }
 
+/// Each worktree has its own.
 fn file(repo: &Repo) -> PathBuf {
-    repo.git_dir().join("trueup-raises")
+    repo.git_dir().join("trueup/raises")
+}
+
+pub fn is_raise(config: &Config, step: &Move) -> bool {
+    equal_sides::applies_to(config, &step.path) && !config.is_derived(&step.path)
 }
 
 /// In pre-commit. `git commit` removes the traces of a stopped merge or pick before post-commit.
@@ -60,43 +107,59 @@ pub fn note_coming(index: &Project) -> Result<()> {
     if !equal_sides::may_apply(&index.config) {
         return Ok(());
     }
-    let repo = index.repo;
-    let coming = match under_way::uncommitted(repo)? {
-        Some(inputs) => Some((Id(inputs.ours), corrections(index, inputs)?)),
-        None => None,
+    let coming = |inputs: Inputs| {
+        let moves = corrections(index, inputs)?;
+        anyhow::Ok(Coming { head: Id(inputs.ours), author_date: author_date(), moves })
     };
-    Raises { coming, ..Raises::read(repo) }.write(repo)
+    let coming = under_way::uncommitted(index.repo)?.map(coming).transpose()?;
+    Raises { coming, ..Raises::read(index.repo) }.write(index.repo)
 }
 
-/// Once git has made `commit`. `earlier` are the operation's other commits that are not settled.
-pub fn note_made(
-    repo: &Repo,
-    moment: &Moment,
-    commit: ObjectId,
-    earlier: &[ObjectId],
-) -> Result<()> {
+/// Once git has made `commit`.
+pub fn note_made(repo: &Repo, moment: &Moment, commit: ObjectId) -> Result<()> {
     // This runs for every pick of a rebase, and few repositories have such a rule.
     let text = fs::read(repo.root().join(config::FILE)).unwrap_or_default();
     if !text.contains_str("counter") && !text.contains_str("bump") {
         return Ok(());
     }
     let (mut raises, parents) = (Raises::read(repo), repo.parents_of(commit)?);
-    let mut moves = match raises.coming.take().filter(|(id, _)| parents.first() == Some(&id.0)) {
-        Some((_, moves)) => moves,
-        None => match under_way::committed(repo, &parents, moment.has_reflog_action)? {
-            Some(inputs) => corrections(&Project::from_commit(repo, commit)?, inputs)?,
-            None => Vec::new(),
+    let before = refs::log(repo, "HEAD".as_ref(), 2).get(1).map(|entry| entry.id);
+    let amended = before.filter(|&id| repo.parents_of(id).is_ok_and(|own| own == parents));
+    let is_for_it = |coming: &Coming| {
+        Some(coming.head.0) == amended.or(parents.first().copied())
+            && coming.author_date == author_date()
+    };
+    let mut moves = match raises.coming.take().filter(is_for_it) {
+        Some(coming) => coming.moves,
+        None => match under_way::committed(repo, &parents, amended, moment.has_reflog_action)? {
+            // Settling reports a configuration that cannot be read.
+            Some(inputs) if let Ok(project) = Project::from_commit(repo, commit) => {
+                corrections(&project, inputs)?
+            }
+            _ => Vec::new(),
         },
     };
-    // A fixup takes the place of the commit before it.
-    if let Some(&amended) = earlier.iter().rfind(|&&id| id != commit)
-        && repo.parents_of(amended)? == parents
-        && moves.is_empty()
-    {
-        moves.extend(raises.of(amended).cloned());
+    moves.extend(amended.into_iter().flat_map(|id| raises.of(id)).cloned());
+    raises.set(commit, moves);
+    raises.write(repo)
+}
+
+/// Once commits have their `successors`. One that had to keep its tree keeps the raises among its
+/// `unmade` moves, for `trueup mend`.
+pub fn note_replaced<'m>(
+    repo: &Repo,
+    successors: &HashMap<ObjectId, ObjectId>,
+    unmade: impl Iterator<Item = (ObjectId, &'m [Move])>,
+) -> Result<()> {
+    let mut raises = Raises::read(repo);
+    if raises.by_commit.is_empty() {
+        return Ok(());
     }
-    raises.by_commit.retain(|(id, _)| id.0 != commit && earlier.contains(&id.0));
-    raises.by_commit.extend((!moves.is_empty()).then_some((Id(commit), moves)));
+    raises.by_commit.retain(|(id, _)| !successors.contains_key(&id.0));
+    for (new, moves) in unmade.filter_map(|(old, moves)| Some((*successors.get(&old)?, moves))) {
+        let config = Project::from_commit(repo, new)?.config;
+        raises.set(new, moves.iter().filter(|step| is_raise(&config, step)).cloned().collect());
+    }
     raises.write(repo)
 }
 
@@ -106,7 +169,7 @@ fn corrections(project: &Project, inputs: Inputs) -> Result<Vec<Move>> {
 }
 
 /// A correction of this commit or of its parent, as it applies to the file that `project` holds.
-pub fn carried_into(project: &Project, step: &Move) -> Result<Option<Move>> {
+fn carried_into(project: &Project, step: &Move) -> Result<Option<Move>> {
     let Some((from, to)) = step.from.zip(step.to) else { return Ok(None) };
     if step.starts_in(&project.snapshot) {
         return Ok(Some(step.clone()));

@@ -11,10 +11,11 @@ use super::attributes::{self, Attributes};
 use super::base::{Base, blob_at};
 use super::file_merge::{Contents, FileMerge};
 use super::inputs::Inputs;
+use super::merge_tree;
 use crate::config::{self, Config};
 use crate::derive::Project;
 use crate::merge::Context;
-use crate::repo::{ObjectId, Repo, Snapshot};
+use crate::repo::{Entry, ObjectId, Repo, Snapshot};
 
 /// The rules of one configuration, as drivers read them and as they are parsed.
 #[derive(Clone, Copy)]
@@ -82,7 +83,17 @@ pub fn corrections(project: &Project, inputs: Inputs) -> Result<Vec<FileMerge>> 
     let text = project.read(config::FILE)?.unwrap_or_default();
     let rules = Rules { text: &text, config: &project.config };
     let look_up = |paths: &[&BStr]| attributes::in_working_tree(project.repo, paths);
-    find(project.repo, &project.snapshot, inputs, rules, look_up)
+    let found = find(project.repo, &project.snapshot, inputs, rules, look_up)?;
+    Ok(if found.is_empty() || discards_theirs(project, inputs)? { Vec::new() } else { found })
+}
+
+/// As `git merge -s ours` does. Their raise then goes with the change that it stood for.
+fn discards_theirs(project: &Project, inputs: Inputs) -> Result<bool> {
+    let (repo, ours) = (project.repo, project.repo.tree_of(inputs.ours)?);
+    let files = project.snapshot.entries().map(|file| Entry { skip_worktree: false, ..file });
+    let our_files = repo.tree(ours)?;
+    Ok(files.eq(our_files.entries())
+        && merge_tree::plain(repo, &[inputs])?.iter().any(|merge| !merge.gives(ours)))
 }
 
 /// A parent's file was corrected `from` one blob `to` another: the same for the child's version.

@@ -26,6 +26,12 @@ pub struct GitMerge {
     pub conflicts: BTreeMap<BString, GitConflict>,
 }
 
+impl GitMerge {
+    pub fn gives(&self, tree: ObjectId) -> bool {
+        self.conflicts.is_empty() && self.tree == tree
+    }
+}
+
 #[derive(Default)]
 pub struct GitConflict {
     /// Base, ours and theirs.
@@ -136,5 +142,12 @@ fn blame(conflicts: &mut BTreeMap<BString, GitConflict>, paths: &[BString], mess
 /// `a deleted in ours`: no tree is left here.
 fn plain_words(message: &str) -> &str {
     let words = message.split_once("): ").map_or(message, |(_, words)| words);
-    words.split(".  ").next().unwrap_or(words).trim_end().trim_end_matches('.')
+    let end = [".  ", "; moving it ", "; renamed "].iter().filter_map(|it| words.find(it)).min();
+    words[..end.unwrap_or(words.len())].trim_end().trim_end_matches('.')
+}
+
+/// Where a folder or a link is in the way of a file in conflict, git moves it to `PATH~COMMIT`.
+pub fn own_path(path: &[u8]) -> &[u8] {
+    let moved = path.rsplit_once_str("~").filter(|(_, id)| ObjectId::from_hex(id).is_ok());
+    moved.map_or(path, |(own, _)| own)
 }

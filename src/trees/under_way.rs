@@ -52,22 +52,31 @@ pub fn uncommitted(repo: &Repo) -> Result<Option<Inputs>> {
 pub fn committed(
     repo: &Repo,
     parents: &[ObjectId],
+    amended: Option<ObjectId>,
     is_by_sequencer: bool,
 ) -> Result<Option<Inputs>> {
-    match *parents {
-        [ours, theirs] => Ok(Some(Inputs::commits(ours, theirs))),
-        [ours] if is_by_sequencer || has_proposed_message(repo) => pick_onto(repo, ours),
+    let is_pick = is_by_sequencer || has_proposed_message(repo);
+    match (parents, amended, is_at_step(repo, &["fixup", "squash"]) && is_pick) {
+        (&[ours, theirs], None, _) => Ok(Some(Inputs::commits(ours, theirs))),
+        (&[ours], None, false) if is_pick => pick_onto(repo, ours),
+        // A fixup is picked onto the commit that it replaces. No other amendment merges anything.
+        (_, Some(ours), true) => pick_onto(repo, ours),
         _ => Ok(None),
     }
 }
 
-/// Git keeps one from the moment of a pick until it is committed, and not through an `edit` stop.
+/// Git keeps one from the moment of a pick until it is committed.
 fn has_proposed_message(repo: &Repo) -> bool {
     repo.git_dir().join("MERGE_MSG").exists()
 }
 
 fn pick_onto(repo: &Repo, ours: ObjectId) -> Result<Option<Inputs>> {
-    let picked = repo.try_resolve("CHERRY_PICK_HEAD")?.or_else(|| picked_by_rebase(repo));
+    let state = |name| fs::read_to_string(repo.git_dir().join(name)).ok();
+    let is_committed = is_at_step(repo, &["edit"]) && state("rebase-merge/amend").is_some();
+    let picked = repo
+        .try_resolve("CHERRY_PICK_HEAD")?
+        .or_else(|| picked_by_rebase(repo).filter(|_| !is_committed))
+        .or_else(|| state("rebase-apply/original-commit")?.trim_end().parse().ok());
     let picks = picked.filter(|&commit| commit != ours).map(|it| Inputs::picks(repo, it, ours));
     Ok(picks.transpose()?.into_iter().flatten().exactly_one().ok())
 }
@@ -85,16 +94,20 @@ fn merged_head() -> Option<ObjectId> {
 }
 
 fn head_merged_by_rebase(repo: &Repo) -> Option<ObjectId> {
-    let (command, _) = current_step(repo)?;
     let heads = || fs::read_to_string(repo.git_dir().join("MERGE_HEAD")).ok();
-    matches!(&*command, "merge" | "m").then(heads)??.trim_end().parse().ok()
+    is_at_step(repo, &["merge"]).then(heads)??.trim_end().parse().ok()
 }
 
 /// The commit that a running rebase is picking, or has stopped at.
 fn picked_by_rebase(repo: &Repo) -> Option<ObjectId> {
-    const PICKS: [&str; 5] = ["pick", "reword", "edit", "squash", "fixup"];
-    let (command, commit) = current_step(repo)?;
-    commit.filter(|_| PICKS.iter().any(|pick| command == *pick || command == pick[..1]))
+    let (_, commit) = current_step(repo)?;
+    commit.filter(|_| is_at_step(repo, &["pick", "reword", "edit", "squash", "fixup"]))
+}
+
+/// Each of these commands may be cut to its first letter.
+fn is_at_step(repo: &Repo, commands: &[&str]) -> bool {
+    current_step(repo)
+        .is_some_and(|(own, _)| commands.iter().any(|it| own == *it || own == it[..1]))
 }
 
 /// The command of the last line of `done`, and its commit: `fixup -C 9a7440d…`.

@@ -49,6 +49,53 @@ scripts! {
         git cherry-pick side~; equal $(count_in HEAD) 48; git reset -q --hard HEAD~
         git cherry-pick side~ side; equal "$(count_in HEAD~) $(count_in HEAD)" '48 49'; status_is ''"#;
 
+    a_squash_counts_both_raises: r#"
+        with_counter; adopt; fork 'count_to 47 m' 'count_to 47 s'
+        git merge -q --squash side; git commit -qm squash; equal $(count_in HEAD) 48; status_is ''"#;
+
+    every_kind_of_rebase_counts_each_raise_once: r#"
+        with_counter; adopt; fork 'count_to 47 m' 'count_to 47 s1; save; count_to 48 s2; save; write s3 ""'
+        git tag start side; again() { git switch -qC side start; }
+        for steps in 1s/pick/reword/ 2s/pick/fixup/ 2s/pick/squash/ 1s/pick/edit/ '2,3s/pick/fixup/'; do
+            again; GIT_SEQUENCE_EDITOR="sed -i.bak $steps" git rebase -qi main
+            [ ! -e .git/rebase-merge ] || git rebase --continue
+            equal "$steps $(count_in HEAD)" "$steps 49"; status_is ''
+        done
+        again; git rebase -q --apply main; equal "$(count_in HEAD~2) $(count_in HEAD)" '48 49'"#;
+
+    a_fixup_is_picked_onto_the_commit_before_it: r#"
+        with_counter; adopt; fork 'write m ""' 'count_to 47 s1; save; count_to 46 s2'
+        GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/fixup/' git rebase -qi main side; equal $(count_in HEAD) 46
+        git switch -q main; fork 'count_to 47 m' 'write s1 ""; save; count_to 47 s2'
+        GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/fixup/' git rebase -qi main side; equal $(count_in HEAD) 48"#;
+
+    a_revert_at_a_stop_is_not_a_second_raise: r#"
+        with_counter; adopt; fork 'write m ""' 'count_to 47 s'
+        GIT_SEQUENCE_EDITOR='sed -i.bak s/^pick/edit/' git rebase -i main side
+        git revert --no-edit main; git rebase --continue; equal $(count_in HEAD) 47"#;
+
+    a_side_that_is_discarded_does_not_count: r#"
+        with_counter; adopt; fork 'count_to 47 m' 'count_to 47 s'
+        git merge -q --no-edit -s ours side; equal $(count_in HEAD) 47; trueup check --rev HEAD"#;
+
+    a_merge_that_was_given_up_leaves_no_raise: r#"
+        with_counter; adopt; git branch other; fork 'count_to 47 m' 'count_to 47 s'
+        git switch -q other; write o ''; save; git switch -q main
+        git merge -q --no-commit side; GIT_EDITOR=false stops git commit; git merge --abort
+        git merge -q --no-edit other; equal $(count_in HEAD) 47"#;
+
+    a_raise_that_no_hook_could_make_waits_for_mend: r#"
+        with_counter; write code a; adopt
+        fork 'count_to 47 m; write code m' 'count_to 47 s1; save; count_to 48 s2; write code s'
+        git clone -q --bare . ~/server.git; git remote add -f origin ~/server.git; git tag start
+        for ending in 'write code both; git add code; git cherry-pick --continue; want="48 49"' \
+                      'git cherry-pick --skip; want="47 48"'; do
+            git reset -q --hard start; stops git cherry-pick side~ side; eval "$ending"
+            says 1 'stale: n.json' git push origin HEAD:refs/heads/new
+            trueup mend; trueup mend; equal "$(count_in HEAD~) $(count_in HEAD)" "$want"; status_is ''
+            git push -qn origin HEAD:refs/heads/new
+        done"#;
+
     crossed_merges_count_each_raise_once: r#"
         with_counter; adopt; fork 'count_to 47 m' 'count_to 47 s'
         git merge -q --no-edit side; git switch -q side; git merge -q --no-edit main~; write t ''; save

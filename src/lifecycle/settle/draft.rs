@@ -1,6 +1,6 @@
 //! Working out the true tree of each commit in a chain. Nothing is written here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::{Context, Error, Result, anyhow};
 
@@ -12,7 +12,6 @@ use crate::lifecycle::moves::{self, Move};
 use crate::lifecycle::raises::{self, Raises};
 use crate::merge::Driver;
 use crate::repo::{FileState, ObjectId, Repo};
-use crate::trees::equal_sides;
 
 #[derive(Default)]
 pub struct Draft {
@@ -71,18 +70,12 @@ fn moves_to_truth(
         return Ok(Default::default());
     }
     let mut project = Project::from_commit(repo, commit)?;
-    let mut moves = Vec::new();
-    // Both parents of a merge may have one raise from a common ancestor.
-    let mut raised = HashSet::new();
-    let config = &project.config;
-    let is_raise =
-        |step: &Move| equal_sides::applies_to(config, &step.path) && !config.is_derived(&step.path);
-    let inherited = inherited.iter().copied().flatten().map(|step| (step, is_raise(step)));
-    let inherited = inherited.filter(|&(step, is_raise)| !is_raise || raised.insert(&step.path));
-    let steps: Vec<_> = raises.of(commit).map(|step| (step, true)).chain(inherited).collect();
-    for (step, is_raise) in steps {
-        let carry = if is_raise { raises::carried_into } else { carried_into };
-        if let Some(step) = carry(&project, step)? {
+    let inherited = inherited.iter().copied().flatten();
+    let mut moves = raises.apply(&mut project, commit, inherited.clone())?;
+    for step in inherited {
+        if !raises::is_raise(&project.config, step)
+            && let Some(step) = carried_into(&project, step)?
+        {
             project.suppose_all([(&step.path[..], step.to)]);
             moves.push(step);
         }

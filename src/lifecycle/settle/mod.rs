@@ -22,6 +22,7 @@ use self::commit::{Commit, Successors};
 use self::draft::Replacement;
 use self::protection::Protection;
 use self::signer::Signer;
+use super::raises;
 use crate::repo::{ObjectId, Repo};
 
 pub use commit::is_empty;
@@ -60,6 +61,8 @@ pub fn settle(
                 settlement.head = successors.get(&head).copied().unwrap_or(head);
                 settlement.oldest_replaced = Some(draft.replacements[0].old);
                 messages::replaced(&draft.replacements, &successors);
+                let unmade = draft.protected.iter().map(|(_, old, moves)| (*old, &moves[..]));
+                raises::note_replaced(repo, &successors, unmade)?;
                 messages::emptied(&emptied(repo, &draft.replacements, &successors)?);
             }
             Err(error) => {
