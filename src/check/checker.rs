@@ -72,9 +72,12 @@ impl<'r> Checker<'r> {
         let plan = self.planner.plan(&mut project)?;
         self.report.add(repo, &plan, Some(commit))?;
         plan.complete().map(drop).map_err(|error| match generators::unapproved(&project) {
-            Ok(waiting) if !waiting.is_empty() => {
-                anyhow!("{error}\ngive `trueup trust` the same `--rev` or `--range`")
-            }
+            Ok(waiting) if !waiting.is_empty() => match self.lent_config {
+                Some(_) => anyhow!(
+                    "{error}\nonly `trueup trust --always` approves tools as they were then"
+                ),
+                None => anyhow!("{error}\ngive `trueup trust` the same `--rev` or `--range`"),
+            },
             _ => error,
         })
     }

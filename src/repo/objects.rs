@@ -97,22 +97,21 @@ impl Repo {
         Ok(ids.into_iter().filter_map(held).collect::<Result<_, _>>()?)
     }
 
-    /// In a partial clone, gets the missing ones of these blobs in one request, where reading would
-    /// make one for each. A failure shows when the blob is read.
-    pub fn prefetch(&self, blobs: impl IntoIterator<Item = ObjectId>) {
+    /// The remote from which a partial clone gets what it lacks.
+    pub fn promisor(&self) -> Option<BString> {
         let local = self.gix();
         let config = local.config_snapshot();
         let is_promisor = |name: &BString| {
             config.boolean(format!("remote.{name}.promisor").as_str()) == Some(true)
         };
-        let Some(remote) = local
-            .remote_names()
-            .into_iter()
-            .map(|name| BString::from(name.to_vec()))
-            .find(is_promisor)
-        else {
-            return;
-        };
+        local.remote_names().into_iter().map(|name| BString::from(name.to_vec())).find(is_promisor)
+    }
+
+    /// In a partial clone, gets the missing ones of these blobs in one request, where reading would
+    /// make one for each. A failure shows when the blob is read.
+    pub fn prefetch(&self, blobs: impl IntoIterator<Item = ObjectId>) {
+        let local = self.gix();
+        let Some(remote) = self.promisor() else { return };
         let is_missing = |id: &ObjectId| {
             matches!(local.has_object(id), Ok(false)) && !self.memory.lock().contains_key(id)
         };

@@ -96,14 +96,17 @@ impl<'r> Merger<'r> {
             Some(edits) if !edits.is_empty() => Some(self.repo.edit_tree(tree, edits)?),
             edits => edits.map(|_| tree),
         };
-        let (conflicts, notices): (_, Vec<_>) = files.into_iter().partition_map(
+        let (conflicts, notices): (Vec<_>, Vec<_>) = files.into_iter().partition_map(
             |FileMerge { path, resolution, .. }| match resolution {
-                Resolution::Conflict { reason, .. } => Either::Left(Unresolved { path, reason }),
+                Resolution::Conflict { reason, .. } => {
+                    Either::Left(Unresolved { path: merge_tree::own_path(&path).into(), reason })
+                }
                 Resolution::Merged { notice, .. } => {
                     Either::Right(notice.map(|text| Notice { path, text }))
                 }
             },
         );
+        let conflicts = conflicts.into_iter().unique_by(|it| it.path.clone()).collect();
         Ok(TreeMerge { plain, tree, conflicts, notices: notices.into_iter().flatten().collect() })
     }
 
@@ -127,9 +130,12 @@ impl<'r> Merger<'r> {
         state.with_context(|| {
             let [ours, theirs] =
                 [inputs.ours, inputs.theirs].map(|id| format!("{:.12}", id.to_string()));
-            let advice = match self.repo.is_shallow() {
-                true => " (a shallow clone may need `git fetch --unshallow`)",
-                false => "",
+            let advice = if self.repo.is_shallow() {
+                " (a shallow clone may need `git fetch --unshallow`)"
+            } else if self.repo.promisor().is_some() {
+                " (a partial clone needs its remote for the files that it lacks)"
+            } else {
+                ""
             };
             format!("cannot merge {ours} and {theirs}{advice}")
         })
@@ -147,13 +153,15 @@ impl<'r> Merger<'r> {
             return Ok(state);
         }
 
-        let derived = state.files.iter().map(|file| file.path.clone());
-        let derived = derived.filter(|path| config.is_derived(path)).collect_vec();
+        let generates =
+            |config: &Config, path: &[u8]| config.is_derived(path) || config.is_edited(path);
+        let generated = state.files.iter().map(|file| file.path.clone());
+        let generated = generated.filter(|path| generates(&config, path)).collect_vec();
         let sides = LazyCell::new(|| [inputs.ours, inputs.theirs].map(|it| config_in(repo, it)));
         let objection = |path: &[u8]| {
             let is_one_sided = self.setup.lent_config.is_none()
-                && derived.iter().any(|it| it == path)
-                && !sides.iter().all(|side| side.as_ref().is_some_and(|it| it.is_derived(path)));
+                && generated.iter().any(|it| it == path)
+                && !sides.iter().all(|side| side.as_ref().is_some_and(|it| generates(it, path)));
             is_one_sided.then_some(ONE_SIDED)
         };
         let snapshot = repo.tree(state.tree)?;

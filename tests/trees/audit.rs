@@ -49,6 +49,29 @@ fn a_count_that_was_raised_once_for_two_is_a_fault() {
 }
 
 #[test]
+fn a_lock_file_that_lost_a_package_in_use_is_a_fault() {
+    misfiled(
+        r#"package() { printf '\n[[package]]\nname = "%s"\nversion = "1.0.0"\n' $1; [ -z "$2" ] || printf 'dependencies = [\n "%s",\n]\n' $2; }
+        lock() { { echo 'version = 4'; for each; do package "${each%:*}" "${each#*:}"; done; } >Cargo.lock; }
+        lock a:b b: c: d: e:; save; fork 'lock a: c: d: e:' 'lock a:b b: c: d: e:b'
+        git merge -q --no-edit side; says 1 'Cargo.lock: error[merge]' trueup check --rev HEAD"#,
+    );
+}
+
+#[test]
+fn a_lent_configuration_shows_what_was_stale_before_trueup() {
+    script(
+        &Sandbox::new(),
+        r#"write docs/a.md a; write INDEX 'a.md\n'; write make.sh 'ls docs\n'; save; git tag base
+        add_doc b; save stale; ls docs >INDEX; save; with_index; save
+        says 0 'in 2 commits' trueup check --range base..HEAD~
+        says 2 'trueup trust --always' trueup check --range base..HEAD --config .trueup.yml
+        trueup trust --always; says 1 +b.md trueup check --range base..HEAD --config .trueup.yml
+        trueup check --rev HEAD~ --config .trueup.yml"#,
+    );
+}
+
+#[test]
 fn what_is_not_judged_is_said() {
     misfiled(
         r#"git rm -q .trueup.yml; save; git merge -q --no-edit side

@@ -68,6 +68,16 @@ scripts! {
         fork 'with_index; add_doc m; git add -A; trueup trust; trueup write' 'echo "By hand" >>INDEX'
         says 1 'generated on one side only' trueup merge main side"#;
 
+    so_is_text_in_a_part_that_the_other_side_began_to_generate: r#"
+        write docs/a.md a; write README 'Intro\n\nBEGIN\nEND\n\nOutro\n'; save
+        fork 'with_readme; git add -A; trueup trust; trueup write' 'write README "Intro\n\nBEGIN\nBy hand\nEND\n\nOutro\n"'
+        says 1 'generated on one side only' trueup merge main side"#;
+
+    a_file_that_meets_a_folder_or_a_link_is_named_as_it_is: r#"
+        write x a; write y a; save; fork 'rm x y; write x/in i; ln -s x y' 'write x b; write y b'
+        says 1 'directory in the way of x' trueup merge main side
+        equal "$(grep ^conflict ~/said | xargs)" 'conflict x conflict y'"#;
+
     what_cannot_be_merged_says_why: r#"
         write a '1\n2\n3\n'; save; fork 'write a "m\n2\n3\n"' 'write a "1\n2\ns\n"'
         says 2 '`nowhere` names no commit' trueup merge main nowhere
@@ -79,6 +89,28 @@ scripts! {
         says 2 'cannot merge' trueup -C ~/partial merge main side
         mv ~/away .git; tree=$(trueup -C ~/partial merge main side)
         equal "$(git -C ~/partial show $tree:a | xargs)" 'm 2 s'"#;
+
+    a_partial_clone_fetches_what_it_lacks_or_says_so: r#"
+        with_index; echo 'inventory:' >>.trueup.yml; write tests/test_a.sh a; write deep/a.json '{"a": 1}\n'; adopt
+        fork 'add_doc m; write tests/test_m.sh m; write deep/a.json "{\"a\": 1, \"m\": 1}\n"' \
+             'add_doc s; write tests/test_s.sh s; write deep/a.json "{\"a\": 1, \"s\": 1}\n"'
+        git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true
+        tree=$(trueup merge main side)
+        for filter in blob:none tree:0; do
+            git clone -q --bare --filter=$filter "file://$PWD" ~/$filter; trueup -C ~/$filter trust --rev main
+            mv .git ~/away; says 2 'partial clone' trueup -C ~/$filter merge main side; mv ~/away .git
+            equal "$(trueup -C ~/$filter merge main side)" $tree
+        done"#;
+
+    a_merge_that_is_killed_changes_nothing: r#"
+        with_index; write make.sh '[ ! -e ~/pid ] || kill -$(cat ~/signal) $(cat ~/pid); ls docs\n'; adopt
+        fork 'add_doc m' 'add_doc s'; TRUEUP=0 stops git -c merge.trueup-generated.driver=false merge side
+        state() { git for-each-ref; git ls-files -s; cksum INDEX; ls .git/*.lock || true; }; before=$(state)
+        for signal in TERM KILL; do for command in 'merge main side' solve; do
+            echo $signal >~/signal; stops sh -c "echo \$\$ >~/pid; exec trueup $command"
+            equal "$(state)" "$before"
+        done; done
+        rm ~/pid; trueup solve --continue; equal "$(words HEAD:INDEX)" 'a.md m.md s.md'"#;
 
     a_killed_git_is_reported: r#"
         write .gitattributes 'a merge=fatal\n'; write a a; save; fork 'write a m' 'write a s'

@@ -9,7 +9,8 @@ use super::script;
 use crate::sandbox::Sandbox;
 
 const START: &str = r#"
-    with_index
+    with_readme; mv make.sh readme.sh; sed 1d\;s/make.sh/readme.sh/g .trueup.yml >~/readme.yml
+    with_index; cat ~/readme.yml >>.trueup.yml
     echo 'inventory:' >>.trueup.yml
     echo 'merge: [{paths: [n.json], rules: {/n: counter}}]' >>.trueup.yml
     write n.json '{"n": 0}\n'; write tests/test_a.sh a; write code "$(seq 12)\n"
@@ -35,7 +36,7 @@ const STEPS: &str = r#"
 
 fn change(random: &mut Rng, name: &str) -> String {
     let line = random.usize(1..=12);
-    match random.usize(..12) {
+    match random.usize(..14) {
         0 | 1 => format!("add_doc {name}"),
         2 => format!("write tests/test_{name}.sh {name}"),
         3 | 4 => "raise".into(),
@@ -45,6 +46,8 @@ fn change(random: &mut Rng, name: &str) -> String {
         8 => format!("edit $'/^- Begin/a\\\\\\n- Add {name}' CHANGELOG.md"),
         9 => format!("edit 's/^## Unreleased/## 1.{line}.0/' CHANGELOG.md"),
         10 => "[ ! -e data/keys.yml ] || git mv data/keys.yml keys.yml".into(),
+        11 => format!("edit '1s/$/ {name}/' README"),
+        12 => "rm -f tests/test_a.sh $(ls docs/* | sed 1d | tail -1)".into(),
         _ => "chmod +x $(keys)".into(),
     }
 }
