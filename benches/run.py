@@ -12,6 +12,7 @@ from pathlib import Path
 import derived
 import history
 import merges
+import servers
 import tools
 from harness import Bench
 
@@ -28,6 +29,7 @@ SUITES = {
     "corpus": merges.corpus,
     "history": history.replay_and_solve,
     "trees": history.whole_merges,
+    "sync": servers.sync,
 }
 
 

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use bstr::ByteSlice;
+use serde::Serializer;
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -13,6 +14,11 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
 /// The number, from 1, of the line that holds this offset.
 pub fn line_at(bytes: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..offset.min(bytes.len())]).count()
+}
+
+/// For `#[serde(serialize_with)]`, on a path or an object id.
+pub fn as_text<S: Serializer>(value: &impl Display, output: S) -> Result<S::Ok, S::Error> {
+    output.collect_str(value)
 }
 
 /// What follows the last `/` of a path.

@@ -21,4 +21,5 @@ mod records;
 mod repositories;
 mod routing;
 mod select;
+mod servers;
 mod trees;

@@ -5,6 +5,7 @@ mod census;
 mod check;
 mod commits;
 pub mod driver;
+mod github;
 pub mod hooks;
 mod init;
 mod install;
@@ -16,6 +17,7 @@ mod profile;
 mod replay;
 mod select;
 mod solve;
+mod sync;
 mod trust;
 mod write;
 
@@ -73,6 +75,9 @@ enum Command {
     Replay(replay::Args),
     #[command(hide = true)]
     Driver(driver::HandedOver),
+    Sync(sync::Args),
+    #[command(hide = true)]
+    Github(github::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  trueup completions bash > ~/.local/share/bash-completion/completions/trueup"
@@ -138,6 +143,8 @@ fn run(cli: Cli) -> Result<Status> {
         Command::Solve(args) => args.run(),
         Command::Replay(args) => args.run(),
         Command::Driver(args) => args.run(),
+        Command::Sync(args) => args.run(),
+        Command::Github(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "trueup", &mut script);

@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use bstr::BString;
 use itertools::{Either, Itertools};
 use serde::Serialize;
-use serde::ser::Serializer;
 
 use super::base::blob_at;
 use super::completion::{self, Completion, Goal};
@@ -18,6 +17,7 @@ use crate::config::{self, Config};
 use crate::derive::{Gates, Planner, Project};
 use crate::repo::{ObjectId, Repo};
 use crate::runner::Trust;
+use crate::text::as_text;
 
 const ONE_SIDED: &str = "it is generated on one side only, so the other may hold text that a person wrote; if not, `trueup solve` writes it anew";
 
@@ -51,10 +51,6 @@ pub struct Unresolved {
     #[serde(serialize_with = "as_text")]
     pub path: BString,
     pub reason: String,
-}
-
-fn as_text<S: Serializer>(path: &BString, output: S) -> Result<S::Ok, S::Error> {
-    output.collect_str(path)
 }
 
 impl<'r> Merger<'r> {

@@ -2,7 +2,6 @@
 
 mod cache;
 mod capture;
-mod workflows;
 
 use serde_json::Value;
 
