@@ -28,8 +28,24 @@ fn describe(repo: &Sandbox, command: &str) -> String {
     let below = names
         .filter(|name| !["", "help"].contains(name))
         .map(|name| describe(repo, &format!("{command} {name}")));
+    let help = if command == "trueup" { help.clone() } else { without_common_options(&help) };
     let help: String = help.lines().map(|line| format!("{}\n", line.trim_end())).collect();
     format!("\n## {command}\n\n```text\n{help}```\n{}", below.collect::<String>())
+}
+
+/// The page shows `-C`, `--help` and `help` once.
+fn without_common_options(help: &str) -> String {
+    let mut is_common = false;
+    let kept = help.lines().filter(|line| {
+        let is_continued = line.is_empty() || line.starts_with("        ");
+        let starts_common = ["  -C ", "  -h, ", "  help "].iter().any(|it| line.starts_with(it));
+        is_common = starts_common || is_common && is_continued;
+        !is_common
+    });
+    let help = kept.collect::<Vec<_>>().join("\n");
+    let parts = help.replace("\nExample", "\n\nExample").replace("\nOptions:", "\n\nOptions:");
+    let parts = parts.split("\n\n").map(|part| part.trim_matches('\n'));
+    parts.filter(|part| !["", "Options:"].contains(part)).collect::<Vec<_>>().join("\n\n")
 }
 
 #[test]
