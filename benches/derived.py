@@ -65,7 +65,7 @@ def hooks(bench: Bench) -> None:
 
     prek = {"`prek run`, idle hook": Job("prek run", repo, edit)}
     edited = Job("trueup-pre-commit", repo, edit, lambda: expect_staged(EDITED))
-    bench.race("Pre-commit, one test edited", edited, prek, 0.5)
+    bench.race("Pre-commit, one test edited", edited, prek, 0.25)
     rested = {name: job.after_a_pause() for name, job in prek.items()}
     bench.race("The same, after a pause", edited.after_a_pause(), rested, 0.5, turns=7)
     imported = Job(
@@ -82,9 +82,22 @@ def hooks(bench: Bench) -> None:
         return Job(command, clone, lambda: bench.sh(clone, f"echo '# {next(edits)}' >>{EDITED}; {then}"))
 
     commit = functools.partial(touching, "git commit -qm edit", then=f"git add {EDITED}")
-    bench.race("`git commit`, all hooks", commit(repo), {"with prek's idle hook": commit(managed)}, None)
+    bench.race("`git commit`, all hooks", commit(repo), {"with prek's idle hook": commit(managed)}, 0.6)
     add = functools.partial(touching, f"git add {EDITED}")
     bench.race("`git add`, all hooks", add(repo), {"no hooks": add(plain)}, None)
+
+
+def push(bench: Bench) -> None:
+    repo, server = django(bench, DERIVED), bench.folder()
+    bench.sh(repo, f"git clone -q --bare . {server}; git remote set-url origin {server}; git fetch -q; trueup install")
+
+    def commit() -> None:
+        bench.sh(repo, f"echo '# {next(edits)}' >>{EDITED}; git commit -qam edit")
+
+    without, hooked = bench.times(Job("git push --no-verify", repo, commit), Job("git push", repo, commit))
+    bench.row("Pre-push, added to pushing one true commit", hooked - without, "limit", 15, 1)
+    bench.sh(repo, "touch tests/basic/test_new.py; git add tests; TRUEUP=0 git commit -qm stale")
+    bench.once(Job("git push", repo, exits=(1,)))
 
 
 def census(bench: Bench) -> None:

@@ -18,6 +18,7 @@ from harness import Bench
 
 SUITES = {
     "hooks": derived.hooks,
+    "push": derived.push,
     "census": derived.census,
     "inventory": derived.inventory,
     "rebase": derived.rebase,

@@ -133,3 +133,20 @@ fn odd_bytes_in_paths() {
         git add -A; git commit -qm names"#;
     assert_main_job(&started("it's a \"repo\" $HOME\n*", ""), names);
 }
+
+#[test]
+fn a_commit_is_read_the_same_whatever_the_index_holds() {
+    let repo = started("repo", "");
+    repo.commit(&[("tests/second/test_b.py", "import app\n")]);
+    for change in [
+        "touch tests/first/test_new.py; git add -N tests",
+        "git add tests",
+        "git write-tree",
+        "git mv tests/second tests/third; git write-tree",
+        "git read-tree HEAD~",
+        "git read-tree HEAD:tests",
+        "echo damaged >.git/index",
+    ] {
+        repo.sh(&format!("{change}; trueup check --range HEAD"));
+    }
+}

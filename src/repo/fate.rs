@@ -38,7 +38,7 @@ impl Fate {
 }
 
 pub(super) fn decide(repo: &Repo, index: &Snapshot, updates: &[&Update]) -> Result<Vec<Fate>> {
-    let found = updates.iter().map(|update| Found::at(repo, index, update));
+    let found = updates.iter().map(|update| Comparison::at(repo, index, update));
     let mut found: Vec<_> = found.try_collect()?;
     let doubtful = found.iter_mut().flatten().filter(|it| it.may_be_converted()).collect_vec();
     convert(repo, doubtful)?;
@@ -46,7 +46,7 @@ pub(super) fn decide(repo: &Repo, index: &Snapshot, updates: &[&Update]) -> Resu
 }
 
 /// A working file beside its update.
-struct Found<'a> {
+struct Comparison<'a> {
     update: &'a Update,
     entry: Option<Entry<'a>>,
     file: PathBuf,
@@ -57,7 +57,7 @@ struct Found<'a> {
     checked_out: Option<Vec<u8>>,
 }
 
-impl<'a> Found<'a> {
+impl<'a> Comparison<'a> {
     fn at(repo: &Repo, index: &'a Snapshot, update: &'a Update) -> Result<Option<Self>> {
         let entry = index.get(&update.path);
         if entry.is_some_and(|entry| entry.skip_worktree) {
@@ -127,7 +127,7 @@ impl<'a> Found<'a> {
 }
 
 /// Asks git about line endings and filters, once for all the files.
-fn convert(repo: &Repo, mut files: Vec<&mut Found>) -> Result<()> {
+fn convert(repo: &Repo, mut files: Vec<&mut Comparison>) -> Result<()> {
     let is_regular = |mode| mode != Mode::Symlink;
     let existing =
         files.iter_mut().filter(|it| it.old.as_ref().is_some_and(|it| is_regular(it.mode)));

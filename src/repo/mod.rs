@@ -1,10 +1,12 @@
 //! A git repository: read with gix, changed only through git itself.
 
+mod cached_trees;
 mod disk_file;
 mod fate;
 mod file_state;
 mod git;
 mod index_file;
+mod memory;
 mod objects;
 mod paths;
 mod revisions;
@@ -15,6 +17,7 @@ mod update;
 mod worktree;
 
 use std::path::{Path, PathBuf, absolute};
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -35,7 +38,8 @@ pub use update::{Update, WorkingFile};
 pub struct Repo {
     store: ThreadSafeRepository,
     hash_kind: gix::hash::Kind,
-    memory: objects::Memory,
+    memory: memory::Memory,
+    cached_trees: OnceLock<Option<cached_trees::CachedTrees>>,
     /// The top of the working tree, or the git folder of a bare repository.
     root: PathBuf,
     git_dir: PathBuf,
@@ -109,7 +113,8 @@ impl Repo {
             common_dir: local.common_dir().canonicalize()?,
             index_file: git_dir.join("index"),
             named_by_environment: named_root.is_some(),
-            memory: objects::Memory::default(),
+            memory: memory::Memory::default(),
+            cached_trees: OnceLock::new(),
             scratch_objects: None,
             may_fetch: true,
             git_dir,
@@ -132,11 +137,12 @@ impl Repo {
                 .into();
         Ok(Self {
             store,
-            memory: objects::Memory::default(),
+            memory: memory::Memory::default(),
             root: self.root.clone(),
             git_dir: self.git_dir.clone(),
             common_dir: self.common_dir.clone(),
             index_file: self.index_file.clone(),
+            cached_trees: OnceLock::new(),
             scratch_objects: Some(folder),
             ..*self
         })

@@ -1,11 +1,10 @@
 //! Reading and writing objects.
 
 use std::env;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bstr::BString;
-use gix::hashtable::HashMap;
 use gix::objs::{Find, Kind, Write};
 
 use super::{ObjectId, Repo};
@@ -13,16 +12,6 @@ use super::{ObjectId, Repo};
 /// What git itself runs to fill the gaps of a partial clone.
 const FETCH_OBJECTS: &str = "-c fetch.negotiationAlgorithm=noop fetch --no-tags --no-write-fetch-head \
                              --recurse-submodules=no --filter=blob:none --stdin --";
-
-/// Contents by id: blobs that are planned but not stored yet, and trees that were read before.
-#[derive(Default)]
-pub(super) struct Memory(Mutex<HashMap<ObjectId, Arc<Vec<u8>>>>);
-
-impl Memory {
-    fn lock(&self) -> MutexGuard<'_, HashMap<ObjectId, Arc<Vec<u8>>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 /// Reads many objects on one thread, through one buffer and one cache of delta bases.
 pub struct Reader<'r> {
