@@ -180,3 +180,13 @@ fn replaced_drivers_are_named_and_taken_over_in_every_file_of_attributes() {
     let drivers = records.map(|path| driver_of(&repo, &path));
     assert_eq!(drivers, ["trueup-event-log", "trueup-meta", "trueup-traces"]);
 }
+
+#[test]
+fn the_profiles_that_tests_use_do_not_keep_the_gate_off() {
+    let repo = Sandbox::new();
+    repo.stage(&[
+        ("a.agent.yaml", "profile-id: a\nname: A\n"),
+        ("tests/b.agent.yaml", "profile-id: ["),
+    ]);
+    assert_contains(&repo.sh("trueup init; trueup check"), "profiles: a gate");
+}

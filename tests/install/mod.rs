@@ -2,6 +2,7 @@
 
 mod doctor;
 mod init;
+mod likely_generators;
 mod managers;
 mod packages;
 mod pushing;

@@ -1,6 +1,5 @@
 //! `trueup init`: the tracked files that a repository needs. Run again, it adds what is missing.
 
-mod ci_checks;
 mod likely_generators;
 mod starter;
 mod survey;

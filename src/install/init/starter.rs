@@ -14,6 +14,7 @@ use crate::config::inventory::Inventory;
 use crate::config::isolation::Isolation;
 use crate::config::profiles::Profiles;
 use crate::derive::{Feature, Gates, Planner, Project};
+use crate::glob::Globs;
 use crate::repo::Snapshot;
 use crate::text::{counted, file_name, first_few, printable};
 
@@ -175,10 +176,18 @@ fn isolation(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
 
 fn profiles(_: &Survey, snapshot: &Snapshot) -> Option<Section> {
     let standard = Profiles::default().include;
+    let is_test_data = |pattern: &&str| {
+        let folder = Globs::built_in(&[pattern]);
+        snapshot.matching(&standard).any(|file| folder.is_match(file.path))
+    };
+    // Tests keep profiles that are broken, or copies, on purpose.
+    let exclude =
+        ["{test,tests}/**", "**/fixtures/**"].into_iter().filter(is_test_data).collect_vec();
+    let exclude = (!exclude.is_empty()).then(|| many("exclude", exclude));
     snapshot.matching(&standard).next().map(|_| Section {
         feature: Feature::Profiles,
         comment: "A gate against agent profiles that do not parse or that share an id.",
-        settings: vec![many("include", standard.patterns())],
+        settings: [many("include", standard.patterns())].into_iter().chain(exclude).collect(),
         is_on: true,
     })
 }
