@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Status;
 use crate::config::{self, Config};
-use crate::install::summary::{self, Block};
+use crate::install::summary::{self, Listing};
 use crate::install::{Coverage, Setup, hooks_are_live_in};
 use crate::repo::Repo;
 use crate::report;
@@ -31,20 +31,20 @@ impl Args {
         let repo = Repo::discover()?;
         let setup = Setup::plan(&repo, self.take_over)?;
         let coverage = setup.coverage()?;
-        let blocks = self.blocks(&setup, &coverage);
+        let listings = self.listings(&setup, &coverage);
         let edited = if self.dry_run { Vec::new() } else { setup.apply()? };
         if setup.paths().next().is_none() {
             terminal::print(format_args!("{} and its files are up to date.\n", config::FILE))?;
         }
-        terminal::print(summary::render(&blocks))?;
+        terminal::print(summary::render(&listings))?;
         setup.starter.iter().flat_map(|it| &it.held_back).for_each(terminal::warn);
         report::text::warn_of_edits(&edited);
         Ok(Status::Fine)
     }
 
-    fn blocks(&self, setup: &Setup, coverage: &Coverage) -> Vec<Block> {
+    fn listings(&self, setup: &Setup, coverage: &Coverage) -> Vec<Listing> {
         let tense = |done, planned| if self.dry_run { planned } else { done };
-        let (config, mut blocks) = (&setup.project.config, Vec::new());
+        let (config, mut listings) = (&setup.project.config, Vec::new());
         if let Some(starter) = &setup.starter {
             let mut found = starter.found.clone();
             if config.inventory.is_none() {
@@ -53,26 +53,26 @@ impl Args {
                     config::FILE
                 ));
             }
-            blocks.push(Block::new("Found", found));
-            blocks.push(Block::new(tense("Turned on", "Would turn on"), features(config)));
+            listings.push(Listing::new("Found", found));
+            listings.push(Listing::new(tense("Turned on", "Would turn on"), features(config)));
         }
         let drivers = coverage.served.iter().map(|(name, files)| summary::driver_row(name, *files));
-        blocks.push(Block::new("Merge drivers", drivers));
-        blocks.push(summary::kept_away(&coverage.kept_away));
+        listings.push(Listing::new("Merge drivers", drivers));
+        listings.push(summary::kept_away(&coverage.kept_away));
         if self.dry_run {
             let text = setup.starter.iter().flat_map(|it| it.text.lines());
-            blocks.push(Block::new("Would write .trueup.yml", text));
+            listings.push(Listing::new("Would write .trueup.yml", text));
             let lines = setup.new_lines.iter().map(|line| line.text());
-            blocks.push(Block::new("Would add to .gitattributes", lines));
+            listings.push(Listing::new("Would add to .gitattributes", lines));
         }
         let local = setup.new_local_attributes().map(|_| ".git/info/attributes");
-        blocks.push(Block::new(tense("Rewrote", "Would rewrite"), local));
-        blocks.push(Block::new(tense("Staged", "Would stage"), staged(setup)));
-        blocks.push(Block::new("On a server", caution_for_servers(setup)));
+        listings.push(Listing::new(tense("Rewrote", "Would rewrite"), local));
+        listings.push(Listing::new(tense("Staged", "Would stage"), staged(setup)));
+        listings.push(Listing::new("On a server", caution_for_servers(setup)));
         if !self.dry_run {
-            blocks.push(Block::new("Next", next_steps(setup, coverage)));
+            listings.push(Listing::new("Next", next_steps(setup, coverage)));
         }
-        blocks
+        listings
     }
 }
 
@@ -82,7 +82,8 @@ fn features(config: &Config) -> Vec<String> {
         .iter()
         .map(|it| format!("inventory: {} holds the number of test files", it.output));
     let census = config.census.iter().map(|it| {
-        format!("census: what the tests in {} use of {}", it.tests, first_few(it.watch.patterns()))
+        let watched = first_few(it.watch.patterns());
+        format!("census: which files of {watched} the tests use, for `trueup select`")
     });
     let others = [
         (
@@ -116,9 +117,13 @@ fn caution_for_servers(setup: &Setup) -> Vec<String> {
         return Vec::new();
     }
     vec![
-        "A merge button runs no hook or driver, so parallel pull requests can conflict in, or leave stale:".into(),
-        new,
-        format!("Let CI run `trueup sync` (see docs/ci.md), or delete the section from {} and its file.", config::FILE),
+        "The merge button runs no hook, so parallel pull requests may conflict in, or leave stale:"
+            .into(),
+        format!("  {new}"),
+        format!(
+            "Let CI run `trueup sync`, or delete the file and its section of {}.",
+            config::FILE
+        ),
     ]
 }
 

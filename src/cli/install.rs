@@ -2,18 +2,18 @@
 
 use std::env;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::{Format, Status};
-use crate::install::summary::{self, Block};
+use crate::install::summary::{self, Listing};
 use crate::install::{self, Diagnosis};
 use crate::lifecycle;
 use crate::repo::Repo;
 use crate::terminal::{self, BAD, BOLD, CAUTION, paint};
 use crate::text::{printable, printable_lines};
 
-/// Of problems with one mend, `doctor` prints this many.
+/// Of problems with one remedy, `doctor` prints this many.
 const MOST_ALIKE: usize = 8;
 
 /// Set up the hooks and the merge drivers in this clone and all its worktrees
@@ -26,13 +26,12 @@ pub struct InstallArgs {}
 
 impl InstallArgs {
     pub(super) fn run(self) -> Result<Status> {
-        let is_script = |name| ["prepare", "postinstall"].iter().any(|it| name == *it);
-        if !env::var_os("npm_lifecycle_event").is_some_and(is_script) {
+        if !is_package_script() {
             return Self::install(&Repo::discover()?);
         }
         // Packages are also installed in images and archives, where hooks are of no use.
         if !lifecycle::hooks_are_turned_off()
-            && let Err(error) = Repo::discover().and_then(|repo| Self::install(&repo))
+            && let Err(error) = repo_of_package().and_then(|repo| Self::install(&repo))
         {
             terminal::note(format_args!("no hooks or drivers were installed: {error:#}"));
         }
@@ -41,7 +40,11 @@ impl InstallArgs {
 
     fn install(repo: &Repo) -> Result<Status> {
         let changed = install::install(repo)?;
-        let diagnosis = Diagnosis::of_wiring(repo)?;
+        let mut diagnosis = Diagnosis::of_installation(repo)?;
+        if is_package_script() && !changed {
+            // They were said the first time, and this runs with every `npm install`.
+            diagnosis.notes.clear();
+        }
         if !diagnosis.healthy {
             terminal::eprint(trouble(&diagnosis));
             return Ok(Status::Trouble);
@@ -57,6 +60,22 @@ impl InstallArgs {
         }
         Ok(Status::Fine)
     }
+}
+
+fn is_package_script() -> bool {
+    env::var_os("npm_lifecycle_event").is_some_and(|it| it == "prepare" || it == "postinstall")
+}
+
+/// A package may be unpacked anywhere inside a repository that knows nothing of it.
+fn repo_of_package() -> Result<Repo> {
+    let (repo, folder) = (Repo::discover()?, env::current_dir()?);
+    let tracked_files = repo.git(["--literal-pathspecs", "ls-files", "--"]).arg(&folder);
+    ensure!(
+        folder == repo.root() || !tracked_files.run()?.is_empty(),
+        "the repository at {} does not track this package",
+        repo.root().display()
+    );
+    Ok(repo)
 }
 
 /// Take the hooks and the merge drivers out of this clone, and restore what was there
@@ -76,7 +95,7 @@ impl UninstallArgs {
     }
 }
 
-/// Show what is wrong and how to mend it, then the hooks and merge drivers that git will run
+/// Show what is wrong and how to cure it, then the hooks and merge drivers that git will run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -101,19 +120,20 @@ impl DoctorArgs {
     }
 }
 
-/// What is wrong, the worst first. Each mend appears once, after the last problem in a row that it
+/// What is wrong, the worst first. Each remedy appears once, after the last problem in a row that it
 /// cures.
 fn trouble(diagnosis: &Diagnosis) -> String {
     let dead = diagnosis.dead_parts().filter_map(|part| Some((&part.name, part.problem.as_ref()?)));
-    let dead = dead.chunk_by(|(_, problem)| (&problem.cause, &problem.mend));
-    let dead = dead.into_iter().map(|((cause, mend), parts)| {
+    let dead = dead.chunk_by(|(_, problem)| (&problem.cause, &problem.remedy));
+    let dead = dead.into_iter().map(|((cause, remedy), parts)| {
         let names = parts.map(|(name, _)| name).join(", ");
-        (BAD, "dead:", format!("{names}: {cause}"), mend)
+        (BAD, "dead:", format!("{names}: {cause}"), remedy)
     });
-    let errors = diagnosis.errors.iter().map(|it| (BAD, "error:", it.cause.clone(), &it.mend));
+    let errors = diagnosis.errors.iter().map(|it| (BAD, "error:", it.cause.clone(), &it.remedy));
     let warnings =
-        diagnosis.warnings.iter().map(|it| (CAUTION, "warning:", it.cause.clone(), &it.mend));
-    let problems = dead.chain(errors).chain(warnings).collect_vec();
+        diagnosis.warnings.iter().map(|it| (CAUTION, "warning:", it.cause.clone(), &it.remedy));
+    let notes = diagnosis.notes.iter().map(|it| (BOLD, "note:", it.cause.clone(), &it.remedy));
+    let problems = dead.chain(errors).chain(warnings).chain(notes).collect_vec();
     let runs = problems.chunk_by(|one, other| one.3 == other.3).map(|run| {
         let mut lines = run.iter().take(MOST_ALIKE).map(|(style, label, cause, _)| {
             format!("{} {}\n", paint(style.bold(), label), printable_lines(cause))
@@ -140,7 +160,7 @@ fn what_works(diagnosis: &Diagnosis) -> String {
     });
     summary::render(&[
         summary::kept_away(&diagnosis.kept_away),
-        Block::new("Hooks that are live", hooks),
-        Block::new("Merge drivers that are live", drivers),
+        Listing::new("Hooks that are live", hooks),
+        Listing::new("Merge drivers that are live", drivers),
     ])
 }

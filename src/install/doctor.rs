@@ -15,7 +15,7 @@ use crate::derive::{Project, census, generators};
 use crate::lifecycle::Hook;
 use crate::merge::{DRIVERS, Driver};
 use crate::repo::Repo;
-use crate::text::{counted, file_name, nearest, printable};
+use crate::text::{counted, file_name, first_few, nearest, printable};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -26,6 +26,8 @@ pub struct Diagnosis {
     pub kept_away: Vec<KeptAway>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// What could be turned on.
+    pub notes: Vec<Problem>,
 }
 
 /// A hook or a driver.
@@ -49,8 +51,15 @@ impl Part {
 }
 
 impl Diagnosis {
-    /// The clone's hooks and drivers, without a look at what they work on.
-    pub fn of_wiring(repo: &Repo) -> Result<Self> {
+    /// The clone's hooks and drivers, and what waits for approval. A broken configuration is
+    /// for `doctor` to report.
+    pub fn of_installation(repo: &Repo) -> Result<Self> {
+        let mut diagnosis = Self::of_wiring(repo)?;
+        let _ = Project::from_index(repo).and_then(|it| diagnosis.add_approvals(&it));
+        Ok(diagnosis)
+    }
+
+    fn of_wiring(repo: &Repo) -> Result<Self> {
         let health = Health::read(repo)?;
         let named = named_drivers(repo)?;
         let hook = |hook: Hook| Part::new(hook.name().into(), true, health.hook(hook));
@@ -68,6 +77,7 @@ impl Diagnosis {
             kept_away: Vec::new(),
             errors: health.unforwarded().collect(),
             warnings: health.caveats(),
+            notes: Vec::new(),
         };
         diagnosis.healthy = diagnosis.errors.is_empty() && diagnosis.dead_parts().next().is_none();
         Ok(diagnosis)
@@ -98,7 +108,18 @@ impl Diagnosis {
             self.warnings.push(Problem::new(cause, "trueup init --take-over"));
         }
         self.kept_away = kept_away;
+        self.add_approvals(project)?;
         self.warnings.extend(project_warnings(project)?);
+        self.notes.extend(unserved_files(project)?);
+        Ok(())
+    }
+
+    fn add_approvals(&mut self, project: &Project) -> Result<()> {
+        for output in generators::unapproved(project)? {
+            let cause =
+                format!("the generator of {output} is not approved, so commits are refused");
+            self.warnings.push(Problem::new(cause, "trueup trust"));
+        }
         Ok(())
     }
 
@@ -137,8 +158,8 @@ fn misspelt(name: &str) -> Option<Part> {
     }
     let known = DRIVERS.iter().map(Driver::git_name).collect_vec();
     let meant = nearest(name, known.iter().map(String::as_str))?;
-    let mend = format!("correct {name} in {}; did you mean {meant}?", attributes_file::FILE);
-    Some(Part::new(name.into(), true, Err(Problem::new("there is no such driver", mend))))
+    let remedy = format!("correct {name} in {}; did you mean {meant}?", attributes_file::FILE);
+    Some(Part::new(name.into(), true, Err(Problem::new("there is no such driver", remedy))))
 }
 
 fn project_warnings(project: &Project) -> Result<Vec<Problem>> {
@@ -155,14 +176,20 @@ fn project_warnings(project: &Project) -> Result<Vec<Problem>> {
         );
         warnings.push(Problem::new(cause, "trueup init"));
     }
-    for output in generators::unapproved(project)? {
-        let cause = format!("the generator of {output} is not approved, so commits are refused");
-        warnings.push(Problem::new(cause, "trueup trust"));
-    }
     for (path, reason) in census::unparsed(project)? {
         let cause =
             format!("{} does not parse, so the census leaves it out: {reason}", printable(path));
         warnings.push(Problem::new(cause, "correct the file, unless it is broken on purpose"));
     }
     Ok(warnings)
+}
+
+/// Kinds of file that have come since `trueup init` last ran, or whose drivers have.
+fn unserved_files(project: &Project) -> Result<Option<Problem>> {
+    let text = project.read(attributes_file::FILE)?.unwrap_or_default();
+    let mut lines = attributes::lacking_for_other_files(project)?;
+    lines.retain(|line| !attributes_file::holds(&text, line));
+    let patterns = first_few(lines.iter().map(|line| &line.pattern));
+    let cause = format!("there are drivers for {patterns} too");
+    Ok((project.is_configured() && !lines.is_empty()).then(|| Problem::new(cause, "trueup init")))
 }

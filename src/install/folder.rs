@@ -17,11 +17,11 @@ use super::shell::{Script, appended};
 use crate::signals::Deferral;
 use crate::{atomic, terminal};
 
-pub struct Folder {
+pub struct HookFolder {
     pub path: PathBuf,
 }
 
-impl Folder {
+impl HookFolder {
     /// Whose hook this would be without us.
     pub fn owner_without_us(&self, hook: &str) -> Owner {
         match Owner::of(&self.path.join(hook)) {

@@ -19,15 +19,16 @@ use crate::repo::Repo;
 pub struct Problem {
     pub cause: String,
     /// What to run or do.
-    pub mend: String,
+    #[serde(rename = "mend")]
+    pub remedy: String,
 }
 
 impl Problem {
-    pub fn new(cause: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { cause: cause.into(), mend: mend.into() }
+    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
     }
 
-    fn install_mends(cause: impl Into<String>) -> Self {
+    fn cured_by_install(cause: impl Into<String>) -> Self {
         Self::new(cause, "trueup install")
     }
 }
@@ -58,14 +59,14 @@ impl<'r> Health<'r> {
         let section = hook_section(hook);
         for switch in [format!("{section}.enabled"), format!("hook.{}.enabled", hook.name())] {
             if self.settings.is_false(&switch) {
-                let mend = format!("git config {switch} true");
-                return Err(Problem::new(format!("{switch} is false"), mend));
+                let remedy = format!("git config {switch} true");
+                return Err(Problem::new(format!("{switch} is false"), remedy));
             }
         }
         let event = self.settings.get(&format!("{section}.event"));
         match self.settings.get(&format!("{section}.command")) {
             Some(line) if event == Some(hook.name()) => program(line, hook.binary()),
-            _ => Err(Problem::install_mends("it is not in git's configuration")),
+            _ => Err(Problem::cured_by_install("it is not in git's configuration")),
         }
     }
 
@@ -84,7 +85,7 @@ impl<'r> Health<'r> {
             Owner::SpecKitty => format!("spec-kitty has taken {shown}"),
             Owner::PreCommit | Owner::Other => format!("{shown} is another program's hook"),
         };
-        Err(Problem::install_mends(cause))
+        Err(Problem::cured_by_install(cause))
     }
 
     fn elsewhere(&self) -> Problem {
@@ -100,7 +101,7 @@ impl<'r> Health<'r> {
                     quote(value)
                 ),
             ),
-            None => Problem::install_mends(cause),
+            None => Problem::cured_by_install(cause),
         }
     }
 
@@ -115,7 +116,7 @@ impl<'r> Health<'r> {
         };
         self.path.forwarded().filter(is_missed).map(|name| {
             let file = self.path.theirs.path.join(name);
-            Problem::install_mends(format!("{} does not run in this clone", file.display()))
+            Problem::cured_by_install(format!("{} does not run in this clone", file.display()))
         })
     }
 
@@ -130,15 +131,15 @@ impl<'r> Health<'r> {
         if kept.0.exists()
             && Programs::beside_this_one().is_ok_and(|it| !kept.differing_from(&it).is_empty())
         {
-            caveats.push(Problem::install_mends(
+            caveats.push(Problem::cured_by_install(
                 "the hooks and drivers are another version of trueup than this one",
             ));
         }
         let live = Hook::ALL.into_iter().filter(|hook| self.hook(*hook).is_ok());
         caveats.extend(live.filter_map(|hook| {
-            let Problem { cause, mend } = self.hook_file(hook).err()?;
+            let Problem { cause, remedy } = self.hook_file(hook).err()?;
             let name = hook.name();
-            Some(Problem::new(format!("a git older than 2.54 would skip {name}: {cause}"), mend))
+            Some(Problem::new(format!("a git older than 2.54 would skip {name}: {cause}"), remedy))
         }));
         caveats
     }
@@ -150,7 +151,7 @@ impl<'r> Health<'r> {
     pub fn driver(&self, driver: &Driver) -> Result<(), Problem> {
         match self.settings.get(&format!("merge.{}.driver", driver.git_name())) {
             Some(line) => program(&line.replace("%%", "%"), &driver.binary()),
-            None => Err(Problem::install_mends("it is not in git's configuration")),
+            None => Err(Problem::cured_by_install("it is not in git's configuration")),
         }
     }
 }
@@ -161,7 +162,7 @@ fn program(shell_text: &str, name: &str) -> Result<(), Problem> {
     }
     let cause = format!("it does not find the program {name}");
     match Programs::beside_this_one().is_ok_and(|programs| is_executable(&programs.0.join(name))) {
-        true => Err(Problem::install_mends(cause)),
+        true => Err(Problem::cured_by_install(cause)),
         false => Err(Problem::new(
             cause,
             "reinstall all of trueup's programs, then run `trueup install`",

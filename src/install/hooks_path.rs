@@ -14,7 +14,7 @@ use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::folder::{Folder, is_executable};
+use super::folder::{HookFolder, is_executable};
 use super::owner::Owner;
 use super::pattern::escape_glob;
 use super::settings::Settings;
@@ -24,6 +24,9 @@ use crate::repo::Repo;
 
 /// How the included files' paths start, from the common git folder.
 const INCLUDED_FILES: &str = "trueup/hooks-path";
+
+/// It shows that spec-kitty is in use, before that has first written its hook.
+const SPEC_KITTY_FOLDER: &str = ".kittify";
 
 /// Forwarded even while the other folder lacks them, so that one added later runs at once.
 const ALWAYS_FORWARDED: [&str; 14] = [
@@ -62,12 +65,12 @@ const FORWARDED_IF_PRESENT: [&str; 13] = [
 
 pub struct HooksPath {
     /// The folder that git would use without us.
-    pub theirs: Folder,
+    pub theirs: HookFolder,
     /// Whether that folder serves all worktrees of this clone, and nothing else.
     pub is_private: bool,
     /// Whether a program keeps overwriting a hook in it, so that ours are safer elsewhere.
     pub is_contested: bool,
-    pub forwarding: Folder,
+    pub forwarding: HookFolder,
     pub is_forwarding: bool,
     /// Whether the setting knows where the clone is now.
     is_anchored: bool,
@@ -87,18 +90,19 @@ impl HooksPath {
         // `/dev/null`, which turns hooks off, resolves too.
         let theirs = gix::path::realpath(repo.root().join(named))
             .map_err(|error| anyhow!("cannot resolve {}: {error}", named.display()))?;
-        let theirs = Folder { path: theirs };
+        let theirs = HookFolder { path: theirs };
         Ok(Self {
-            is_contested: theirs.owner_without_us("pre-commit") == Owner::SpecKitty,
+            is_contested: theirs.owner_without_us("pre-commit") == Owner::SpecKitty
+                || repo.root().join(SPEC_KITTY_FOLDER).is_dir(),
             is_private: named.is_absolute() && theirs.path.starts_with(repo.common_dir()),
             is_forwarding: values.last().is_some_and(is_ours),
             is_anchored: values.last().is_some_and(|value| *value == forwarding),
             theirs,
-            forwarding: Folder { path: forwarding },
+            forwarding: HookFolder { path: forwarding },
         })
     }
 
-    pub fn in_use(&self) -> &Folder {
+    pub fn in_use(&self) -> &HookFolder {
         if self.is_forwarding { &self.forwarding } else { &self.theirs }
     }
 

@@ -22,10 +22,10 @@ const OUR_HEADERS: [&str; 2] = ["[merge \"trueup-", "[hook \"trueup-"];
 pub struct Settings<'r> {
     repo: &'r Repo,
     /// In the order in which git reads them, as they were before any change made here.
-    entries: Vec<Entry>,
+    entries: Vec<Setting>,
 }
 
-struct Entry {
+struct Setting {
     scope: String,
     /// Git gives the first and the last part in lower case.
     key: BString,
@@ -38,7 +38,7 @@ impl<'r> Settings<'r> {
         let entry = |(scope, setting): (&[u8], &[u8])| {
             let (key, value) = setting.split_once_str("\n").unwrap_or((setting, b"true"));
             let [scope, value] = [scope, value].map(|text| text.to_str_lossy().into());
-            Entry { scope, key: key.into(), value }
+            Setting { scope, key: key.into(), value }
         };
         Ok(Self { repo, entries: listing.split_str("\0").tuples().map(entry).collect() })
     }

@@ -8,31 +8,31 @@ use super::coverage::KeptAway;
 use crate::terminal::{BOLD, paint};
 use crate::text::{counted, printable};
 
-pub struct Block {
+pub struct Listing {
     heading: &'static str,
     lines: Vec<String>,
 }
 
-impl Block {
+impl Listing {
     pub fn new(heading: &'static str, lines: impl IntoIterator<Item: Display>) -> Self {
         Self { heading, lines: lines.into_iter().map(|it| printable(it.to_string())).collect() }
     }
 }
 
 /// Those that have any lines.
-pub fn render(blocks: &[Block]) -> String {
-    let blocks = blocks.iter().filter(|block| !block.lines.is_empty()).map(|block| {
-        let lines = block.lines.iter().map(|line| format!("  {line}").trim_end().to_owned());
-        format!("{}\n{}\n", paint(BOLD, format!("{}:", block.heading)), lines.format("\n"))
+pub fn render(listings: &[Listing]) -> String {
+    let listings = listings.iter().filter(|listing| !listing.lines.is_empty()).map(|listing| {
+        let lines = listing.lines.iter().map(|line| format!("  {line}").trim_end().to_owned());
+        format!("{}\n{}\n", paint(BOLD, format!("{}:", listing.heading)), lines.format("\n"))
     });
-    blocks.collect()
+    listings.collect()
 }
 
 pub fn driver_row(name: &str, files: usize) -> String {
     format!("{name:<26} {}", counted(files, "file"))
 }
 
-pub fn kept_away(groups: &[KeptAway]) -> Block {
+pub fn kept_away(groups: &[KeptAway]) -> Listing {
     let rows = groups.iter().map(|group| {
         let attribute = match &*group.attribute {
             "!merge" => "no merge attribute",
@@ -45,5 +45,5 @@ pub fn kept_away(groups: &[KeptAway]) -> Block {
         };
         format!("{attribute}{source}: {files}")
     });
-    Block::new("Kept away from trueup's drivers", rows)
+    Listing::new("Kept away from trueup's drivers", rows)
 }

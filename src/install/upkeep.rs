@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use itertools::Itertools;
 
-use super::folder::Folder;
+use super::folder::HookFolder;
 use super::owner::Owner;
 use super::settings::hook_section;
 use super::shell::SIGN_OF_CONFIGURED_HOOKS;
@@ -31,8 +31,8 @@ pub fn silenced_hooks(repo: &Repo, running: Hook) -> Vec<Hook> {
     let folders =
         [Some(repo.private_dir().join("hooks")), named, Some(repo.common_dir().join("hooks"))];
     let has =
-        |folder: &Folder, hook: Hook| Owner::of(&folder.place_of(hook.name())) == Owner::Trueup;
-    let mut folders = folders.into_iter().flatten().map(|path| Folder { path });
+        |folder: &HookFolder, hook: Hook| Owner::of(&folder.place_of(hook.name())) == Owner::Trueup;
+    let mut folders = folders.into_iter().flatten().map(|path| HookFolder { path });
     let Some(folder) = folders.find(|folder| has(folder, running)) else { return Vec::new() };
     let is_installed = |hook: Hook| {
         let section = hook_section(hook);

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-use super::folder::Folder;
+use super::folder::HookFolder;
 use super::hooks_path::{HooksPath, stop_forwarding};
 use super::programs::Programs;
 use super::settings::{Settings, hook_section};
@@ -88,7 +88,7 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
     let mut changed = stop_forwarding(&settings)?;
     changed |= settings.remove_our_sections(repo.private_dir().join(ENDED_CONFIG_LINE).exists())?;
 
-    let standard = Folder { path: repo.common_dir().join("hooks") };
+    let standard = HookFolder { path: repo.common_dir().join("hooks") };
     changed |= standard.vacate()? | path.forwarding.vacate()?;
     if path.is_private {
         changed |= path.theirs.vacate()?;
@@ -103,7 +103,7 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
 }
 
 /// Hooks that other programs have put into the forwarding folder stay.
-fn remove_private_folder(repo: &Repo, forwarding: &Folder) -> Result<()> {
+fn remove_private_folder(repo: &Repo, forwarding: &HookFolder) -> Result<()> {
     let _ = fs::remove_dir(&forwarding.path);
     if forwarding.path.exists() {
         terminal::warn(format_args!(

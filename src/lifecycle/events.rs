@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::handoff::{Handoff, Id, IndexStamp, LastPick, Settled, author_date};
+use super::handoff::{Handoff, IndexStamp, LastPick, Settled, StoredId, author_date};
 use super::hooks::Hook;
 use super::made_commits::MadeCommits;
 use super::raises::{self, Raises};
@@ -47,7 +47,8 @@ fn made_merge_commit(repo: &Repo) -> Result<bool> {
 /// `HEAD` is a commit that git has just made.
 fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -> Result<()> {
     let Some(head) = repo.head()? else { return Ok(()) };
-    let is_second_call = |it: Settled| it.new == Id(head) && it.index == IndexStamp::of_index(repo);
+    let is_second_call =
+        |it: Settled| it.new == StoredId(head) && it.index == IndexStamp::of_index(repo);
     if Handoff::read(repo).settled.is_some_and(is_second_call) {
         return Ok(());
     }
@@ -78,7 +79,7 @@ fn post_rewrite(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()
     // Git copies an amended commit's notes after post-commit, to the commit that it made itself.
     if arguments != ["rebase"]
         && let Some(settled) = Handoff::read(repo).settled
-        && settled.new == Id(head)
+        && settled.new == StoredId(head)
         && settled.old != settled.new
     {
         settle::copy_notes(repo, &[(settled.old.0, head)])?;
@@ -108,8 +109,11 @@ fn settle_made(
     made.keep_only(settlement.pending)?;
     made.note_settled_tip(settlement.head)?;
     if settlement.found_stale || Handoff::read(repo).last_pick.is_some() {
-        let settled =
-            Settled { old: Id(head), new: Id(settlement.head), index: IndexStamp::of_index(repo) };
+        let settled = Settled {
+            old: StoredId(head),
+            new: StoredId(settlement.head),
+            index: IndexStamp::of_index(repo),
+        };
         Handoff { settled: Some(settled), ..Handoff::default() }.write(repo)?;
     }
     Ok(())
@@ -129,9 +133,9 @@ fn carry_past_last_pick(repo: &Repo, moment: &Moment) -> Result<()> {
         return Ok(());
     }
     let last_pick = LastPick {
-        parent: repo.head()?.map(Id),
+        parent: repo.head()?.map(StoredId),
         author_date: author_date(),
-        earlier_commits: MadeCommits::open(repo).commits().iter().copied().map(Id).collect(),
+        earlier_commits: MadeCommits::open(repo).commits().iter().copied().map(StoredId).collect(),
         tree_is_fixed: moment.verdict() != Verdict::Now,
     };
     Handoff { last_pick: Some(last_pick), ..Handoff::read(repo) }.write(repo)
@@ -140,6 +144,6 @@ fn carry_past_last_pick(repo: &Repo, moment: &Moment) -> Result<()> {
 /// The commit that was being prepared may have been given up, and another made since.
 fn is_commit_of(repo: &Repo, pick: &LastPick) -> Result<bool> {
     let Some(head) = repo.head()? else { return Ok(false) };
-    let parent = repo.parents_of(head)?.first().copied().map(Id);
+    let parent = repo.parents_of(head)?.first().copied().map(StoredId);
     Ok(pick.parent == parent && pick.author_date == author_date())
 }

@@ -25,24 +25,24 @@ pub struct Handoff {
 /// From pre-commit: what it changed in an index that git might have discarded.
 #[derive(Serialize, Deserialize)]
 pub struct Staged {
-    pub head: Option<Id>,
+    pub head: Option<StoredId>,
     pub moves: Vec<Move>,
 }
 
 /// From prepare-commit-msg: the end of a range, whose state folder `git commit` is about to remove.
 #[derive(Serialize, Deserialize)]
 pub struct LastPick {
-    pub parent: Option<Id>,
+    pub parent: Option<StoredId>,
     pub author_date: Option<String>,
-    pub earlier_commits: Vec<Id>,
+    pub earlier_commits: Vec<StoredId>,
     pub tree_is_fixed: bool,
 }
 
 /// From settling: the tip before and after.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Settled {
-    pub old: Id,
-    pub new: Id,
+    pub old: StoredId,
+    pub new: StoredId,
     pub index: Option<IndexStamp>,
 }
 
@@ -94,9 +94,9 @@ impl IndexStamp {
 /// An object id that can be stored.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Id(pub ObjectId);
+pub struct StoredId(pub ObjectId);
 
-impl TryFrom<String> for Id {
+impl TryFrom<String> for StoredId {
     type Error = anyhow::Error;
 
     fn try_from(hex: String) -> Result<Self> {
@@ -104,8 +104,8 @@ impl TryFrom<String> for Id {
     }
 }
 
-impl From<Id> for String {
-    fn from(id: Id) -> Self {
+impl From<StoredId> for String {
+    fn from(id: StoredId) -> Self {
         id.0.to_string()
     }
 }

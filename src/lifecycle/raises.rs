@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::handoff::{Id, author_date};
+use super::handoff::{StoredId, author_date};
 use super::moves::{self, Move};
 use super::refs;
 use super::safe_point::Moment;
@@ -31,13 +31,13 @@ const MOST_COMMITS: usize = 1000;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Raises {
     coming: Option<Coming>,
-    by_commit: Vec<(Id, Vec<Move>)>,
+    by_commit: Vec<(StoredId, Vec<Move>)>,
 }
 
 /// From pre-commit, for a commit that may yet be given up.
 #[derive(Serialize, Deserialize)]
 struct Coming {
-    head: Id,
+    head: StoredId,
     author_date: Option<String>,
     moves: Vec<Move>,
 }
@@ -68,7 +68,7 @@ impl Raises {
 
     fn set(&mut self, commit: ObjectId, moves: Vec<Move>) {
         self.by_commit.retain(|(id, _)| id.0 != commit);
-        self.by_commit.extend((!moves.is_empty()).then_some((Id(commit), moves)));
+        self.by_commit.extend((!moves.is_empty()).then_some((StoredId(commit), moves)));
         self.by_commit.drain(..self.by_commit.len().saturating_sub(MOST_COMMITS));
     }
 
@@ -109,7 +109,7 @@ pub fn note_coming(index: &Project) -> Result<()> {
     }
     let coming = |inputs: Inputs| {
         let moves = corrections(index, inputs)?;
-        anyhow::Ok(Coming { head: Id(inputs.ours), author_date: author_date(), moves })
+        anyhow::Ok(Coming { head: StoredId(inputs.ours), author_date: author_date(), moves })
     };
     let coming = under_way::uncommitted(index.repo)?.map(coming).transpose()?;
     Raises { coming, ..Raises::read(index.repo) }.write(index.repo)

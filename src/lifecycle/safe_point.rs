@@ -22,8 +22,8 @@ pub struct Moment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sequence {
     Rebase {
-        current: Option<Step>,
-        next: Option<Step>,
+        current: Option<RebaseCommand>,
+        next: Option<RebaseCommand>,
         /// At a conflict or an `edit`, or making the commit with which `--continue` leaves it.
         is_stopped: bool,
     },
@@ -43,7 +43,7 @@ pub enum Sequence {
 
 /// A command in a rebase's list. Those that touch neither the index nor `HEAD` are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum RebaseCommand {
     Edit,
     /// `exec` or `break`, after which git reads the index again.
     Pause,
@@ -75,10 +75,10 @@ impl Moment {
             _ if self.hook == Hook::PostMerge => true,
             _ if self.has_temporary_index => true,
             Sequence::Unreadable => return Verdict::Unknown,
-            Sequence::Rebase { next: None | Some(Step::Pause), .. } => true,
-            Sequence::Rebase { current: Some(Step::Pause), .. } => true,
+            Sequence::Rebase { next: None | Some(RebaseCommand::Pause), .. } => true,
+            Sequence::Rebase { current: Some(RebaseCommand::Pause), .. } => true,
             // Git is about to stop.
-            Sequence::Rebase { current: Some(Step::Edit), is_stopped: false, .. } => true,
+            Sequence::Rebase { current: Some(RebaseCommand::Edit), is_stopped: false, .. } => true,
             // The user's own commit. A pick that git commits by itself runs no pre-commit.
             Sequence::Rebase { is_stopped, .. } => {
                 !self.has_reflog_action && (is_stopped || self.hook == Hook::PreCommit)
@@ -106,7 +106,7 @@ impl Moment {
 #[cfg(test)]
 mod tests {
     use super::Hook::*;
-    use super::Step::{Edit, Other, Pause};
+    use super::RebaseCommand::{Edit, Other, Pause};
     use super::Verdict::*;
     use super::*;
 
@@ -123,11 +123,11 @@ mod tests {
         Moment { has_temporary_index: true, ..moment }
     }
 
-    fn rebase(current: Step, next: Option<Step>) -> Sequence {
+    fn rebase(current: RebaseCommand, next: Option<RebaseCommand>) -> Sequence {
         Sequence::Rebase { current: Some(current), next, is_stopped: false }
     }
 
-    fn stopped(current: Step, next: Option<Step>) -> Sequence {
+    fn stopped(current: RebaseCommand, next: Option<RebaseCommand>) -> Sequence {
         Sequence::Rebase { current: Some(current), next, is_stopped: true }
     }
 

@@ -5,7 +5,7 @@ use std::env;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::handoff::{Handoff, Id, IndexStamp, Staged};
+use super::handoff::{Handoff, IndexStamp, Staged, StoredId};
 use super::hooks::Hook;
 use super::moves::{self, Move};
 use super::safe_point::Verdict;
@@ -71,7 +71,7 @@ fn stage(project: &Project, plan: &Plan, destination: Destination) -> Result<()>
 /// An aborted commit discards its index, so the real one and the working files wait for post-commit.
 fn stage_provisionally(project: &Project, plan: &Plan) -> Result<Option<Staged>> {
     let repo = project.repo;
-    let head = repo.head()?.map(Id);
+    let head = repo.head()?.map(StoredId);
     // This hook may have run once already for the same commit.
     let earlier = Handoff::read(repo).staged.filter(|staged| staged.head == head);
     let mut earlier = earlier.map(|staged| staged.moves).unwrap_or_default();
@@ -112,7 +112,7 @@ pub fn catch_up(repo: &Repo, handoff: &Handoff) -> Result<()> {
         // A move that only undid an edit leaves no trace in the commit, which may be another one.
         let undid_edit = staged.head.map_or(Ok(false), |before| holds_result(before.0))?;
         let was_committed = handoff.vouches_for_index(repo)
-            || (staged.head != Some(Id(head)) && (!undid_edit || step.starts_in(&index)));
+            || (staged.head != Some(StoredId(head)) && (!undid_edit || step.starts_in(&index)));
         if was_committed && holds_result(head)? {
             committed.push(step.clone());
         }

@@ -6,7 +6,7 @@ use std::{env, fs};
 use bstr::ByteSlice;
 
 use super::hooks::Hook;
-use super::safe_point::{Moment, Sequence, Step};
+use super::safe_point::{Moment, RebaseCommand, Sequence};
 use crate::repo::{ObjectId, Repo};
 
 pub const REBASE: &str = "rebase-merge";
@@ -90,12 +90,12 @@ fn commands(list: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     words.filter(|word| word[0].is_ascii_alphabetic())
 }
 
-fn step(command: &[u8]) -> Option<Step> {
+fn step(command: &[u8]) -> Option<RebaseCommand> {
     match command {
         b"label" | b"l" | b"update-ref" | b"u" | b"drop" | b"d" | b"noop" => None,
-        b"exec" | b"x" | b"break" | b"b" => Some(Step::Pause),
-        b"edit" | b"e" => Some(Step::Edit),
-        _ => Some(Step::Other),
+        b"exec" | b"x" | b"break" | b"b" => Some(RebaseCommand::Pause),
+        b"edit" | b"e" => Some(RebaseCommand::Edit),
+        _ => Some(RebaseCommand::Other),
     }
 }
 
@@ -107,8 +107,8 @@ mod tests {
     fn the_next_step_is_the_first_that_touches_the_index() {
         let next = |list: &str| commands(list.as_bytes()).find_map(step);
         assert_eq!(next("\r\n# pick 1\n; pick 2\nlabel a\n  u refs/heads/b\nd 3\nnoop\n"), None);
-        assert_eq!(next("drop 1\n\tx make\npick 2\n"), Some(Step::Pause));
-        assert_eq!(next("break\r\n"), Some(Step::Pause));
-        assert_eq!(next("a-command-of-the-future\nexec make\n"), Some(Step::Other));
+        assert_eq!(next("drop 1\n\tx make\npick 2\n"), Some(RebaseCommand::Pause));
+        assert_eq!(next("break\r\n"), Some(RebaseCommand::Pause));
+        assert_eq!(next("a-command-of-the-future\nexec make\n"), Some(RebaseCommand::Other));
     }
 }

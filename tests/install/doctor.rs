@@ -82,3 +82,23 @@ fn a_hook_that_is_not_forwarded_is_named() {
     repo.sh("trueup install; trueup doctor; git branch new");
     assert_eq!(take_log(&repo), "ran");
 }
+
+#[test]
+fn a_kind_of_file_that_came_after_init_is_pointed_out_unless_it_is_kept_away() {
+    let repo = project();
+    repo.stage(&[("a.toml", "")]);
+    assert_contains(&repo.sh("trueup install; trueup doctor"), "there are drivers for *.toml too");
+    let report =
+        repo.sh("trueup init >/dev/null; echo 'a.toml !merge' >>.gitattributes; trueup doctor");
+    assert!(!report.contains("note:"), "{report}");
+}
+
+#[test]
+fn many_problems_fit_on_a_screen() {
+    let repo = Sandbox::new();
+    repo.sh("echo census: >.trueup.yml; mkdir tests; trueup install
+        for n in $(seq 100); do echo 'def (' >tests/test_$n.py; done; git add .");
+    let report = repo.sh("trueup doctor");
+    assert_contains(&report, "and 92 more");
+    assert!(report.lines().count() < 24, "{report}");
+}

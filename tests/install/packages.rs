@@ -66,3 +66,15 @@ fn as_a_prepare_script_it_never_fails_the_installation_of_packages() {
     assert_eq!(repo.sh(&format!("TRUEUP=0 {prepare}; test ! -e .git/hooks")), "");
     assert_contains(&repo.sh(prepare), "Installed");
 }
+
+#[test]
+fn a_package_sets_up_only_a_repository_that_tracks_it() {
+    let repo = project();
+    repo.write("web/package.json", "{}");
+    let prepare = "cd web; npm_lifecycle_event=prepare trueup install 2>&1";
+    assert_contains(&repo.sh(prepare), "does not track this package");
+    assert_contains(
+        &repo.sh(&format!("test ! -e .git/hooks; git add web; {prepare}")),
+        "Installed",
+    );
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::chain::Chain;
-use super::protection::{Protection, Reason};
+use super::protection::{Obstacle, Protection};
 use crate::config;
 use crate::derive::{Gates, Planner, Project};
 use crate::lifecycle::moves::{self, Move};
@@ -17,7 +17,7 @@ use crate::repo::{FileState, ObjectId, Repo};
 pub struct Draft {
     /// Parents first.
     pub replacements: Vec<Replacement>,
-    pub protected: Vec<(Reason, ObjectId, Vec<Move>)>,
+    pub protected: Vec<(Obstacle, ObjectId, Vec<Move>)>,
     /// Why some files of a commit could not be worked out.
     pub failures: Vec<(ObjectId, Error)>,
 }
@@ -46,9 +46,9 @@ pub fn draft(repo: &Repo, chain: &Chain, mut protection: Protection) -> Result<D
             .unwrap_or_else(|error| (Vec::new(), vec![error]));
         draft.failures.extend(failures.into_iter().map(|error| (old, error)));
         if !moves.is_empty()
-            && let Some(reason) = protection.reason(old)?
+            && let Some(obstacle) = protection.obstacle(old)?
         {
-            draft.protected.push((reason, old, std::mem::take(&mut moves)));
+            draft.protected.push((obstacle, old, std::mem::take(&mut moves)));
         }
         if !moves.is_empty() || !inherited.is_empty() {
             moves_of.insert(old, moves.clone());

@@ -10,12 +10,15 @@ use super::draft::{Draft, Replacement};
 use crate::lifecycle::moves::Move;
 use crate::repo::ObjectId;
 use crate::terminal;
-use crate::text::printable;
+use crate::text::{counted, first_few, printable};
+
+/// Each may quote the last lines of a command.
+const MOST_FAILURES: usize = 2;
 
 pub fn replaced(replacements: &[Replacement], successors: &Successors) {
     let Some((newest, earlier)) = replacements.split_last() else { return };
     let (old, new) = (short(newest.old), short(successors[&newest.old]));
-    let paths = paths(replacements.iter().flat_map(|it| &it.moves)).join(", ");
+    let paths = first_few(paths(replacements.iter().flat_map(|it| &it.moves)));
     terminal::note(format_args!(
         "replaced {old} with {new}{} to update {paths}",
         also(earlier.len())
@@ -44,9 +47,13 @@ pub fn left_stale(draft: &Draft) {
     let failures = draft.failures.iter().map(|(commit, error)| (format!("{error:#}"), *commit));
     let mut failures = failures.into_group_map().into_iter().collect_vec();
     failures.sort();
-    for (error, commits) in failures {
-        let commits = describe(&commits);
+    for (error, commits) in failures.iter().take(MOST_FAILURES) {
+        let commits = describe(commits);
         terminal::warn(format_args!("a derived file may be stale in {commits}: {error}"));
+    }
+    if let more @ 1.. = failures.len().saturating_sub(MOST_FAILURES) {
+        let more = counted(more, "more failure");
+        terminal::warn(format_args!("{more}; `trueup check --range` shows them"));
     }
 }
 
@@ -55,8 +62,8 @@ fn stale(commits: Vec<(ObjectId, &[Move])>, reason: impl Display) {
     let verb = if paths.len() == 1 { "is" } else { "are" };
     let commits = describe(&commits.iter().map(|(commit, _)| *commit).collect_vec());
     terminal::warn(format_args!(
-        "{} {verb} stale in {commits}: {reason}\n`trueup mend` replaces the commits that are not pushed yet; `trueup write` stages the true files",
-        paths.join(", "),
+        "{} {verb} stale in {commits}: {reason}\n  `trueup mend` replaces the commits that are not pushed yet; `trueup write` stages the true files",
+        first_few(&paths),
     ));
 }
 

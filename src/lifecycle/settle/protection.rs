@@ -29,7 +29,7 @@ pub enum Replaceable {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Reason {
+pub enum Obstacle {
     TurnedOff,
     StateUnknown,
     HeadMoved,
@@ -37,7 +37,7 @@ pub enum Reason {
     TreeFixed,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::TurnedOff => "trueup.replace is off",
@@ -62,7 +62,7 @@ pub struct Protection<'a> {
 /// The commits that may be replaced, and why the others may not.
 struct Free {
     commits: HashSet<ObjectId>,
-    otherwise: Reason,
+    otherwise: Obstacle,
 }
 
 impl<'a> Protection<'a> {
@@ -70,9 +70,9 @@ impl<'a> Protection<'a> {
         Self { repo, chain, occasion, free: None }
     }
 
-    /// What keeps a commit's tree from changing. Other than `TreeFixed`, a reason holds for the
+    /// What keeps a commit's tree from changing. Other than `TreeFixed`, a obstacle holds for the
     /// commit's ancestors too, so its parents have not changed either.
-    pub fn reason(&mut self, commit: ObjectId) -> Result<Option<Reason>> {
+    pub fn obstacle(&mut self, commit: ObjectId) -> Result<Option<Obstacle>> {
         let free = match self.free.take() {
             Some(known) => known,
             None => self.look_up()?,
@@ -83,7 +83,7 @@ impl<'a> Protection<'a> {
         } else if matches!(self.occasion, Occasion::Hook(_, Replaceable::BelowTip))
             && commit == self.chain.head
         {
-            Some(Reason::TreeFixed)
+            Some(Obstacle::TreeFixed)
         } else {
             None
         })
@@ -95,11 +95,11 @@ impl<'a> Protection<'a> {
             return self.unreached_by(&["refs/tags", "refs/remotes"]);
         };
         let otherwise = if replaceable == Replaceable::Nothing {
-            Reason::StateUnknown
+            Obstacle::StateUnknown
         } else if is_turned_off(self.repo)? {
-            Reason::TurnedOff
+            Obstacle::TurnedOff
         } else if hook != Hook::PostRewrite && self.head_has_moved() {
-            Reason::HeadMoved
+            Obstacle::HeadMoved
         } else {
             return self.unreached_by(&["refs/heads", "refs/tags", "refs/remotes"]);
         };
@@ -123,7 +123,7 @@ impl<'a> Protection<'a> {
         let mut others = self.chain.foreign_neighbours(self.repo)?;
         others.extend(refs.iter().map(|it| it.id));
         let commits = refs::unreached(self.repo, &self.chain.commits, &others)?;
-        Ok(Free { commits, otherwise: Reason::Reached })
+        Ok(Free { commits, otherwise: Obstacle::Reached })
     }
 }
 
