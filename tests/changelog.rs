@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use itertools::iproduct;
 use trueup::merge::{Context, Driver, MergeError};
 
 use crate::sandbox::Sandbox;
@@ -235,6 +236,66 @@ fn no_jumble_of_markdown_loses_a_line_or_brings_one_back() {
             assert!(in_ours || in_theirs || !has(&text, line), "brought back {line:?}: {inputs}");
         }
     }
+}
+
+/// The nearest heading of the releases' level above a line.
+fn heading_above<'t>(text: &'t str, line: &str) -> &'t str {
+    let above = &text[..text.find(line).expect(text)];
+    above.lines().rfind(|line| line.starts_with("## ")).unwrap_or_default()
+}
+
+#[test]
+fn nothing_is_filed_under_a_release_that_it_missed() {
+    let open = [
+        "",
+        "Unreleased",
+        "Latest Changes",
+        "In Arbeit",
+        "次のリリース",
+        "1.3.0.dev0",
+        "1.3.0-rc.1",
+        "1.3.0 (unreleased)",
+        "1.3.0 (draft)",
+        "1.3.0 - 2024-??-??",
+        "1.x",
+        "1.2.1",
+    ];
+    let made = ["1.3.0", "[1.3.0] - 2024-05-17", "v2", "May 2024", "Sprint 42", "Hydrogen"];
+    let entries = "- Add a flag\n- Bump the parser from 4.0 to 4.1\n- Fix a crash\n";
+    let changes = [
+        (entries.replace("- Fix", "- Late\n- Fix"), "- Late"),
+        (entries.replace("- Fix", "  - Late\n- Fix"), "- Late"),
+        (format!("{entries}\n### Security\n\n- Late\n"), "- Late"),
+        (format!("{entries}\nLate words.\n"), "Late words"),
+        (entries.replace("4.1", "5.0"), "5.0"),
+        (entries.replace("Fix a crash", "Quite another matter"), "Quite"),
+    ];
+    let heading =
+        |title: &str| if title.is_empty() { String::new() } else { format!("## {title}\n\n") };
+    let mut clean = 0;
+    for (open, made, (changed, late), old, label, keeps_open) in iproduct!(
+        open,
+        made,
+        &changes,
+        ["1.2.0", "Sprint 41"],
+        ["", "### Fixed\n\n", "**Fixed**\n\n"],
+        [false, true]
+    )
+    .step_by(7)
+    {
+        let log = |top: &str, entries: &str| {
+            format!("# Changelog\n\n{top}{label}{entries}\n## {old}\n\n- First\n")
+        };
+        let top = heading(if keeps_open { open } else { "" }) + &heading(made);
+        let (base, cut, added) =
+            (log(&heading(open), entries), log(&top, entries), log(&heading(open), changed));
+        for merged in [merge(&base, &cut, &added), merge(&base, &added, &cut)].iter().flatten() {
+            assert_eq!(heading_above(merged, late), heading(open).trim(), "{base}\n{merged}");
+            assert_eq!(heading_above(merged, "- Add a flag"), heading(made).trim(), "{merged}");
+            clean += 1;
+        }
+    }
+    assert!(clean > 140, "only {clean} merges were clean");
 }
 
 #[test]

@@ -1,9 +1,15 @@
 //! Cuts Markdown into blocks of whole lines, at the places that the parser finds.
 
+use std::ops::Range;
+
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 /// Items nested deeper are continuation lines of the item around them.
 const MAX_LIST_DEPTH: usize = 8;
+/// A label, such as the line `**Fixed**` or `Bug fixes:`, is a heading below all others.
+pub const LABEL_LEVEL: usize = 7;
+/// A longer line that ends in a colon is a sentence.
+const MOST_WORDS_IN_LABEL: usize = 4;
 
 /// The start of a block, which runs to the start of the next.
 pub struct Cut {
@@ -56,6 +62,10 @@ pub fn cut(text: &str) -> Vec<Cut> {
                 cutter.push(range.start, heading);
                 inner += 1;
             }
+            Event::Start(ref tag) if let Some(title) = label(text, tag, range.clone()) => {
+                cutter.push_label(range.start, title);
+                inner += 1;
+            }
             Event::Start(_) | Event::Rule => {
                 if inner == 0 && (depth == 0 || after_nested_list) {
                     cutter.push(range.start, Shape::Prose { depth });
@@ -64,12 +74,33 @@ pub fn cut(text: &str) -> Vec<Cut> {
             }
             Event::End(_) => inner -= 1,
             Event::Text(words) | Event::Code(words) => cutter.extend_title(&words),
+            Event::SoftBreak | Event::HardBreak if cutter.is_after_label() => {
+                cutter.push(range.end, Shape::Prose { depth: 0 });
+            }
             Event::SoftBreak => cutter.extend_title(" "),
             _ => {}
         }
     }
     cutter.links_before(text.len());
     cutter.cuts
+}
+
+/// The title of a line that is only bold text, or is a few words and a colon above a list.
+fn label<'a>(text: &'a str, tag: &Tag, range: Range<usize>) -> Option<&'a str> {
+    let starts_line = range.start == 0 || text.as_bytes()[range.start - 1] == b'\n';
+    if !starts_line || !matches!(tag, Tag::Strong | Tag::Paragraph) {
+        return None;
+    }
+    let (element, rest) = (text[range.clone()].trim_end(), &text[range.end..]);
+    let is_label = match tag {
+        Tag::Strong => rest.lines().next().is_none_or(|end| matches!(end.trim(), "" | ":")),
+        _ => {
+            element.ends_with(':')
+                && element.split(' ').count() <= MOST_WORDS_IN_LABEL
+                && ["- ", "* ", "+ "].iter().any(|bullet| rest.trim_start().starts_with(bullet))
+        }
+    };
+    (is_label && !element.contains('\n')).then(|| element.trim_matches(['*', '_', ':']))
 }
 
 struct Cutter<'a> {
@@ -92,6 +123,24 @@ impl Cutter<'_> {
         }
     }
 
+    /// The paragraph that a bold line starts has been pushed already.
+    fn push_label(&mut self, at: usize, title: &str) {
+        let label = Shape::Heading { level: LABEL_LEVEL, title: title.into() };
+        match self.cuts.last_mut() {
+            Some(Cut { start, shape: shape @ Shape::Prose { .. } }) if *start == at => {
+                *shape = label
+            }
+            _ => self.push(at, label),
+        }
+    }
+
+    fn is_after_label(&self) -> bool {
+        matches!(
+            self.cuts.last(),
+            Some(Cut { shape: Shape::Heading { level: LABEL_LEVEL, .. }, .. })
+        )
+    }
+
     /// Link definitions give no events: they are the lines that no element covers.
     fn links_before(&mut self, end: usize) {
         let mut at = self.covered;
@@ -107,7 +156,9 @@ impl Cutter<'_> {
     }
 
     fn extend_title(&mut self, words: &str) {
-        if let Some(Cut { shape: Shape::Heading { title, .. }, .. }) = self.cuts.last_mut() {
+        if let Some(Cut { shape: Shape::Heading { title, level: ..LABEL_LEVEL }, .. }) =
+            self.cuts.last_mut()
+        {
             title.push_str(words);
         }
     }

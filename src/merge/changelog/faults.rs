@@ -4,11 +4,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merger::{Placed, Text};
-use super::moves::late_entry;
 use super::order::direction;
 use super::outline::{Kind, Outline, ROOT};
 use super::reasons::quote;
-use super::versions::Versions;
 use crate::merge::engine::Sides;
 use crate::merge::outcome::Conflict;
 
@@ -39,20 +37,6 @@ fn repeats(outline: &Outline) -> impl Iterator<Item = usize> {
     outline.blocks.iter().enumerate().skip(1).filter_map(move |(at, block)| {
         let scope = if block.kind == Kind::Link { ROOT } else { block.parent };
         (block.kind != Kind::Prose && !seen.insert((scope, block.identity()))).then_some(at)
-    })
-}
-
-/// Whether something that a side added under Unreleased has ended up under a release.
-pub fn is_misfiled(merged: &Outline, versions: &Versions) -> bool {
-    let pending = (0..merged.blocks.len()).filter(|&at| merged[at].is_pending());
-    let unreleased: FxHashSet<_> =
-        pending.flat_map(|at| merged.content(at)).map(|at| merged[at].identity()).collect();
-    versions.ids().any(|id| {
-        let block = versions.original(id);
-        matches!(block.kind, Kind::Entry | Kind::Prose)
-            && versions.added_by(id).is_some_and(|side| versions.is_under_unreleased(side, id))
-            && !unreleased.contains(&block.identity())
-            && late_entry(versions, id).is_none()
     })
 }
 

@@ -79,11 +79,11 @@ impl<'v> Merger<'v> {
                 );
                 reasons::about(self.versions, id, &message)
             }
+            (.., Some(dispute)) => reasons::about(self.versions, id, dispute),
             (Decision::Delete, ..) => return,
             (Decision::EditedAndDeleted { editor }, ..) => {
                 reasons::deleted(self.versions, id, editor)
             }
-            (_, Some(_), Some(dispute)) => reasons::about(self.versions, id, dispute),
             _ => return placed.push(self.keep(id, presence)),
         };
         self.conflicts.push(reason);

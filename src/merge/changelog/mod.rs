@@ -1,11 +1,13 @@
 //! The changelog driver: Markdown, merged by release, subsection and entry.
 //!
 //! Each version is read as an [`outline`]. Entries have no key but their words, so [`versions`]
-//! works out which are the same, and [`moves`] brings those below one parent. Then [`merger`]
-//! decides each block, [`order`] sorts what is new, and [`writer`] joins the blocks again.
+//! works out which are the same, and [`moves`] brings those below one parent, unless [`lateness`]
+//! objects. Then [`merger`] decides each block, [`order`] sorts what is new, and [`writer`]
+//! joins the blocks again.
 
 mod blocks;
 mod faults;
+mod lateness;
 mod merger;
 mod moves;
 mod order;
@@ -20,6 +22,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
+use self::lateness::Lateness;
 use self::outline::Outline;
 use self::versions::Versions;
 use super::context::Context;
@@ -83,18 +86,11 @@ impl Parsed for Outlines<'_> {
         if !faults::new_repeats(&merged, outlines).is_empty() {
             return None;
         }
-        if outlines.into_iter().all(|outline| outline.releases().eq(outlines.base.releases())) {
-            return Some(Vec::new());
-        }
-        let versions = Versions::new(outlines);
-        if faults::is_misfiled(&merged, &versions) || faults::is_out_of_order(&merged, outlines) {
-            return None;
-        }
-        let notices = versions.ids().filter_map(|id| {
-            let message = moves::late_entry(&versions, id)? + "; move it if it came later";
-            Some(reasons::about(&versions, id, &message).to_string())
-        });
-        Some(notices.collect())
+        let has_old_headings = |outline: &Outline| outline.skeleton().eq(outlines.base.skeleton());
+        let stands = outlines.into_iter().all(has_old_headings)
+            || !(Lateness::new(&Versions::new(outlines)).is_in(&merged)
+                || faults::is_out_of_order(&merged, outlines));
+        stands.then(Vec::new)
     }
 
     fn merge(&self) -> Result<Outcome, Stop> {

@@ -10,10 +10,9 @@
 //!
 //! Here the heading `1.1` is *lent* to the base and theirs, and `Unreleased` to ours.
 
-use std::iter;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lateness::Lateness;
 use super::outline::Kind;
 use super::versions::{BRANCHES, Id, Versions};
 use crate::merge::engine::{Side, Sides};
@@ -32,9 +31,12 @@ impl<'v> Moves<'v> {
     pub fn new(versions: &'v Versions<'v>) -> Self {
         let (destinations, lent, disputed) = Default::default();
         let mut moves = Self { versions, destinations, lent, disputed };
+        let lateness = Lateness::new(versions);
         for id in versions.ids() {
+            moves.disputed.extend(lateness.reason(id).map(|reason| (id, reason)));
             match versions.added_by(id) {
                 Some(side) => moves.receive(id, side),
+                None if moves.disputed.contains_key(&id) => {}
                 None => moves.relocate(id),
             }
         }
@@ -43,9 +45,6 @@ impl<'v> Moves<'v> {
 
     /// Keeps the headings above an addition, though the other side emptied and removed them.
     fn receive(&mut self, id: Id, side: Side) {
-        if let Some(reason) = late_entry(self.versions, id) {
-            self.disputed.insert(id, reason);
-        }
         // What is nested in an old entry goes wherever that does.
         let versions = self.versions;
         let is_old_entry =
@@ -89,7 +88,7 @@ impl<'v> Moves<'v> {
                 };
                 return Err(format!("ours {}, theirs {}", fate(Side::Ours), fate(Side::Theirs)));
             }
-            None if versions.is_under_unreleased(Side::Ours, id) => Side::Theirs,
+            None if versions.is_unreleased(Side::Ours, id) => Side::Theirs,
             None => Side::Ours,
         };
         let other = mover.opposite();
@@ -108,9 +107,7 @@ impl<'v> Moves<'v> {
     }
 
     fn ancestors(&self, side: Side, id: Id) -> impl Iterator<Item = Id> + use<'v> {
-        let versions = self.versions;
-        iter::successors(versions.parent(side, id), move |&id| versions.parent(side, id))
-            .take_while(|&id| id != Id::ROOT)
+        self.versions.lineage(side, id).skip(1)
     }
 
     /// Subsections and Unreleased come and go with their entries. A release is deleted on purpose,
@@ -151,15 +148,4 @@ impl<'v> Moves<'v> {
         children.sort_by_key(|&(place, _)| place);
         children.into_iter().map(|(_, id)| id).collect()
     }
-}
-
-/// Tells of an entry added to a numbered release, or nested in an entry, that the other side has
-/// since released. Whether it was in that release, and if not where it belongs, only a person knows.
-pub fn late_entry(versions: &Versions, id: Id) -> Option<String> {
-    let side = versions.added_by(id).filter(|_| versions.original(id).kind == Kind::Entry)?;
-    let outer = versions.parent(side, id).filter(|&id| versions.original(id).kind == Kind::Entry);
-    let holder = outer.or_else(|| versions.release(side, id))?;
-    let release = |side| versions.block(side, versions.release(side, holder)?)?.release.as_deref();
-    (release(side.opposite())?.was_made_since(release(side)?))
-        .then(|| format!("{side} added it to a release that {} has since made", side.opposite()))
 }

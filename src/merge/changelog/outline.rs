@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use itertools::Itertools;
 
-use super::blocks::{self, Shape};
+use super::blocks::{self, LABEL_LEVEL, Shape};
 use super::release::Release;
 
 /// The block that stands for the whole file.
@@ -97,6 +97,21 @@ impl<'a> Outline<'a> {
         self.lineage(at).find(|&at| self[at].kind == Kind::Release)
     }
 
+    /// The headings above a block, itself included, that are releases or may be, as `Sprint 42` is.
+    pub fn possible_releases(&self, at: usize) -> impl Iterator<Item = &Block<'a>> {
+        self.lineage(at).filter(|&at| self.may_be_release(at)).map(|at| &self[at])
+    }
+
+    /// The text of every such heading.
+    pub fn skeleton(&self) -> impl Iterator<Item = &str> {
+        (1..self.blocks.len()).filter(|&at| self.may_be_release(at)).map(|at| self[at].text)
+    }
+
+    fn may_be_release(&self, at: usize) -> bool {
+        self[at].kind.is_heading()
+            && self.release_of(at).is_none_or(|release| self[at].level <= self[release].level)
+    }
+
     pub fn releases(&self) -> impl Iterator<Item = &Release> {
         let headings = self.blocks.iter().filter(|block| block.kind == Kind::Release);
         headings.filter_map(|heading| heading.release.as_deref())
@@ -127,7 +142,9 @@ impl<'a> Outline<'a> {
         let lines = headings.filter_map(|at| self[at].text.lines().next()).collect_vec();
         match &lines[..] {
             [] => "top level".into(),
-            _ => lines.iter().rev().map(|line| line.trim().trim_matches(['#', ' '])).join(" / "),
+            _ => {
+                lines.iter().rev().map(|line| line.trim().trim_matches(['#', '*', ' '])).join(" / ")
+            }
         }
     }
 }
@@ -151,7 +168,12 @@ impl<'a> Block<'a> {
         match shape {
             Shape::Heading { level, title } => {
                 let nested = open.release_level.is_some_and(|release| release < *level);
-                let release = Release::from_title(title, nested).map(Box::new);
+                let release = match *level {
+                    // In a file that has headings for its releases, `**2.0 migration**` is none.
+                    LABEL_LEVEL if nested => None,
+                    level => Release::from_title(title, nested || level == LABEL_LEVEL),
+                };
+                let release = release.map(Box::new);
                 let block = match &release {
                     Some(release) => Self::new(Kind::Release, release.key(), text),
                     None => Self::new(Kind::Section, folded(title), text),

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use itertools::{Itertools, iproduct};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blocks::LABEL_LEVEL;
 use super::outline::{Kind, Outline, ROOT};
 use crate::merge::engine::pairing::{ALIKE, Fingerprint, Pairs, by_alignment, by_key};
 
@@ -163,8 +164,9 @@ impl<'o> Pairing<'o> {
     }
 }
 
-/// The unpaired entries and prose below `parent`, each with its kind and the last anchor before it.
-/// `anchor` gives `None` for an unpaired block, and `Some(None)` for one that has moved away.
+/// The unpaired entries, prose and lone labels below `parent`, each with its kind and the last
+/// anchor before it. `anchor` gives `None` for an unpaired block, and `Some(None)` for one that has
+/// moved away.
 fn gaps(
     outline: &Outline,
     parent: usize,
@@ -174,8 +176,9 @@ fn gaps(
     let unpaired = outline[parent].children.iter().filter_map(|&at| {
         let (kind, paired) = (outline[at].kind, anchor(at));
         after = paired.flatten().or(after);
-        (paired.is_none() && matches!(kind, Kind::Entry | Kind::Prose))
-            .then_some((at, (kind, after)))
+        let is_lone_label = outline[at].level == LABEL_LEVEL && outline[at].children.is_empty();
+        let is_text = is_lone_label || matches!(kind, Kind::Entry | Kind::Prose);
+        (paired.is_none() && is_text).then_some((at, (kind, after)))
     });
     unpaired.collect()
 }

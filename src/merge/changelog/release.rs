@@ -81,6 +81,11 @@ impl Release {
         self.version.is_none()
     }
 
+    /// Whether the heading says when it was released.
+    pub fn is_out(&self) -> bool {
+        self.is_dated && !self.pending
+    }
+
     /// Whether this is released, and `earlier` was still to come or had no date yet.
     pub fn was_made_since(&self, earlier: &Self) -> bool {
         !self.pending && (earlier.pending || (self.is_dated && !earlier.is_dated))
@@ -103,7 +108,7 @@ impl Release {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 

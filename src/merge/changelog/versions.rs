@@ -1,5 +1,6 @@
 //! The three outlines together, with one id for all the versions of a block.
 
+use std::iter;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
@@ -75,16 +76,16 @@ impl<'o> Versions<'o> {
     fn homes(&self, side: Side, at: usize) -> impl Iterator<Item = Home<'o>> + use<'o> {
         let outline = self.outlines[side];
         let parent = outline[at].parent;
-        let subsection =
-            if outline[parent].kind == Kind::Release { "" } else { &outline[parent].key };
+        let is_subsection = outline[parent].kind == Kind::Section && outline[parent].level > 2;
+        let subsection = if is_subsection { &outline[parent].key } else { "" };
         let wider = match outline.release_of(parent) {
             _ if outline[at].kind == Kind::Link => Some(Home::File),
             _ if outline[at].kind.is_heading() || !outline.is_below_heading(at) => None,
-            Some(release) if outline[release].is_unreleased() => Some(Home::Unreleased(subsection)),
-            Some(release) if !self.has(Side::Base, self.ids[side][release]) => {
-                Some(Home::NewRelease(subsection))
+            Some(release) if !outline[release].is_pending() => {
+                let is_new = !self.has(Side::Base, self.ids[side][release]);
+                is_new.then_some(Home::NewRelease(subsection))
             }
-            _ => None,
+            _ => Some(Home::Unreleased(subsection)),
         };
         [Home::Parent(self.ids[side][parent])].into_iter().chain(wider)
     }
@@ -125,14 +126,16 @@ impl<'o> Versions<'o> {
         children.map(move |&at| self.ids[side][at])
     }
 
-    /// The release in which a side has the block.
-    pub fn release(&self, side: Side, id: Id) -> Option<Id> {
-        Some(self.ids[side][self.outlines[side].release_of(self.place(side, id)?)?])
+    /// The block and those around it on one side, innermost first, without the root.
+    pub fn lineage(&self, side: Side, id: Id) -> impl Iterator<Item = Id> {
+        iter::successors(Some(id), move |&id| self.parent(side, id))
+            .take_while(|&id| id != Id::ROOT)
     }
 
-    pub fn is_under_unreleased(&self, side: Side, id: Id) -> bool {
-        let release = self.release(side, id).and_then(|release| self.block(side, release));
-        release.is_some_and(Block::is_unreleased)
+    pub fn is_unreleased(&self, side: Side, id: Id) -> bool {
+        let outline = self.outlines[side];
+        let release = self.place(side, id).and_then(|at| outline.release_of(at));
+        release.is_none_or(|release| outline[release].is_pending())
     }
 
     /// The side that alone has the block.
