@@ -70,6 +70,22 @@ fn only_the_option_favours_a_side() {
 }
 
 #[test]
+fn the_conflict_style_is_found_wherever_it_is_set() {
+    for setup in [
+        "git config merge.conflictStyle diff3; git",
+        "git config --global MERGE.CONFLICTSTYLE diff3; git",
+        "git -c merge.conflictStyle=diff3",
+        "STYLE=diff3 git --config-env merge.conflictStyle=STYLE",
+        "git config -f ~/more merge.conflictStyle diff3; git config include.path ~/more; git",
+        "git config merge.conflictStyle diff3; git worktree add -q ~/second; cd ~/second; git",
+        "git config extensions.worktreeConfig true; git config --worktree merge.conflictStyle diff3; git",
+    ] {
+        let marked = forked().sh(&format!("{setup} merge side >&2 || cat a.json"));
+        assert!(marked.contains("|||||||"), "{setup}: {marked}");
+    }
+}
+
+#[test]
 fn the_option_holds_after_a_stop() {
     let repo = forked();
     repo.write(".git/todo", format!("break\npick {}\n", repo.sh("git rev-parse start").trim()));

@@ -24,6 +24,7 @@ pub fn same_data(driver: Driver, path: &[u8], files: [&[u8]; 2]) -> bool {
         Some("jsonl") => Format::JsonLines,
         Some("yaml") => Format::Yaml,
         Some("toml") => Format::Toml,
+        Some("lines") if let Some(kind) = FileKind::at(path).next() => kind.format,
         Some("changelog") => return changelog::same_content(one, another),
         _ => return false,
     };

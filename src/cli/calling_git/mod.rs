@@ -1,6 +1,7 @@
 //! What git does not tell a driver: its settings, its `-X` options, and which commit is ours.
 
 mod process;
+mod settings;
 mod words;
 
 use std::path::Path;
@@ -18,8 +19,8 @@ const MOST_ANCESTORS: usize = 3;
 /// What git calls our side when it merges several bases into one.
 const INNER_MERGE_LABEL: &str = "Temporary merge branch";
 
-/// Git itself is asked, because only it knows every source of settings, `git -c` among them.
 pub fn conflict_style() -> Option<ConflictStyle> {
+    settings::may_mention("conflictstyle").then_some(())?;
     ConflictStyle::from_git_name(&ask(&["config", "--get", "merge.conflictStyle"])?)
 }
 
@@ -27,7 +28,7 @@ pub fn conflict_style() -> Option<ConflictStyle> {
 pub fn favoured_side() -> Option<FavouredSide> {
     let command = command()?;
     let stored = match command.name.as_str() {
-        "merge" => branch_options(),
+        "merge" if settings::may_mention("mergeoptions") => branch_options(),
         // These keep their options for `--continue`.
         "rebase" => state_file("rebase-merge/strategy_opts")
             .and_then(|file| shlex::split(&fs::read_to_string(file).ok()?)),
@@ -36,7 +37,7 @@ pub fn favoured_side() -> Option<FavouredSide> {
                 ask(&["config", "--file", &file, "--get-all", "options.strategy-option"])?;
             Some(options.lines().map(String::from).collect())
         }),
-        "merge-tree" => None,
+        "merge" | "merge-tree" => None,
         _ => return None,
     };
     let options = stored.into_iter().flatten().chain(command.strategy_options);
