@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, bool, u64)| {
     };
     let expected = (!has_conflicts).then(|| expected.into_bytes());
     let merged = merge(format);
-    // With no generator, this driver is git's line merge. That may order two additions otherwise.
-    let is_gits = || !has_conflicts && merged.is_some() && merged == merge("generated");
+    // With no path, this driver is git's line merge. That may order two additions otherwise.
+    let is_gits = || !has_conflicts && merged.is_some() && merged == merge("lines");
     assert!(merged == expected || is_gits(), "{format}, seed {seed}");
 });

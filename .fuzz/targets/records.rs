@@ -2,13 +2,11 @@
 
 #![no_main]
 
-mod versions;
+mod common;
 
-use std::collections::BTreeSet;
-
+use common::{assert_keeps_words, merge, versions};
 use serde_json::{Deserializer, Value};
 use trueup::merge::{Context, Driver};
-use versions::versions;
 
 const DRIVERS: [&str; 8] = [
     "changelog",
@@ -24,22 +22,11 @@ const DRIVERS: [&str; 8] = [
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&first, rest)) = input.split_first() else { return };
     let driver = Driver::named(DRIVERS[usize::from(first % 8)]).unwrap();
-    let [base, ours, theirs] = versions(rest);
-    let merged = match driver.merge(&base, &ours, &theirs, &Context::default()) {
-        Ok(outcome) => outcome.merged,
-        Err(conflict) => {
-            assert!(!conflict.reason.is_empty());
-            assert!(conflict.marked.windows(7).any(|text| text == b"======="));
-            return;
-        }
-    };
+    let versions = versions(rest);
+    let Some(merged) = merge(driver, "", &versions) else { return };
     match driver.name {
         "allowlist" => {}
-        "changelog" | "traces" => {
-            let [base, ours, theirs, merged] = [&base, &ours, &theirs, &merged].map(|it| words(it));
-            let lost = &(&(&ours | &theirs) - &base) - &merged;
-            assert!(lost.is_empty(), "lost {lost:?}");
-        }
+        "changelog" | "traces" => assert_keeps_words(&versions, &merged),
         _ => {
             // Numbers may be too large for serde_json; they keep their spelling.
             for document in Deserializer::from_slice(&merged).into_iter::<Value>() {
@@ -52,8 +39,3 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
 });
-
-fn words(text: &[u8]) -> BTreeSet<String> {
-    let words = text.split(|byte| !byte.is_ascii_lowercase()).filter(|word| word.len() > 2);
-    words.map(|word| String::from_utf8_lossy(word).into()).collect()
-}
