@@ -12,7 +12,7 @@ modules:
   - {module: site, test_dirs: [tests/site]}
 ";
 
-const FILTERS: &str = "\
+pub const FILTERS: &str = "\
 any_src: ['src/**']
 cli:
   - 'src/app/cli/**'
@@ -23,7 +23,7 @@ packs: ['packs/**']
 unused: ['ci/**']
 ";
 
-fn routed() -> Sandbox {
+pub fn routed() -> Sandbox {
     let sandbox = project(&[
         (REGISTRY, MODULES),
         (ROUTER, &workflow(FILTERS)),
@@ -50,7 +50,8 @@ fn a_path_selects_its_groups_its_owners_and_their_fan_out() {
         ("tests/site/test_new.py", "site"),
         ("packs/b/two.yml", "next"),
         ("docs/x.md packs/a/one.yml", "next site"),
-        ("README.md ci/run .github/ci-consumer-census.json", ""),
+        ("ci/run .github/ci-consumer-census.json", ""),
+        ("README.md", "cli next site"),
     ];
     for (paths, expected) in cases {
         assert_eq!(select(&sandbox, paths), expected, "{paths}");
@@ -97,9 +98,12 @@ fn removing_a_glob_that_routes_a_consumer_turns_the_gate_red() {
 fn a_rule_for_one_kind_of_change_sees_only_that_kind() {
     let sandbox = routed();
     let filters = FILTERS.replace("site: ['docs/**']", "site:\n  - added|deleted: 'docs/**'");
-    sandbox.commit(&[(ROUTER, &workflow(&filters)), ("docs/x.md", "new")]);
+    sandbox.commit(&[(ROUTER, &workflow(&filters))]);
+    sandbox.commit(&[("docs/x.md", "new")]);
     assert_eq!(select(&sandbox, "--since HEAD~"), "site");
     sandbox.commit(&[("docs/x.md", "edited")]);
+    assert_eq!(select(&sandbox, "--since HEAD~"), "cli next site", "no filter claims an edit");
+    sandbox.stage(&[(".trueup.yml", "census: {ignore: ['docs/**', .trueup.yml]}")]);
     assert_eq!(select(&sandbox, "--since HEAD~"), "");
     assert_eq!(select(&sandbox, "docs/x.md"), "site");
 }
@@ -116,6 +120,31 @@ fn in_a_flat_layout_each_watched_package_is_a_source_folder() {
     ]);
     assert_eq!(
         ["lib/a.py", "lib/b.py", "data/x.json"].map(|it| select(&sandbox, it)),
-        ["a", "a b", ""]
+        ["a", "a b", "a b"]
     );
+}
+
+#[test]
+fn the_gate_judges_only_watched_files_and_the_chosen_provenances() {
+    let sandbox = routed();
+    sandbox.stage(&[("tests/next/test_b.py", "os.walk('src/app')")]);
+    assert_contains(&sandbox.fails(1, "trueup write; trueup check"), "src/app/** (static-read");
+    for settings in
+        ["gated: [static-import, runtime]", "watch: [src/app/next/**, src/app/runner.py]"]
+    {
+        sandbox.stage(&[(".trueup.yml", &format!("census: {{{settings}}}"))]);
+        sandbox.sh("trueup write; trueup check");
+    }
+}
+
+#[test]
+fn with_no_output_there_is_no_file_and_still_a_gate() {
+    let sandbox = routed();
+    sandbox.sh("git rm -q .github/ci-consumer-census.json");
+    sandbox.stage(&[(".trueup.yml", "census: {output: none}")]);
+    assert_eq!(sandbox.sh("trueup write; trueup check; git ls-files none '*.json'"), "");
+    sandbox.stage(&[("tests/next/test_a.py", "import app.cli.main, app.cli")]);
+    let fault = sandbox.fails(1, "trueup check");
+    assert_eq!(fault.matches("error[").count(), 1);
+    assert_contains(&fault, "1 more path");
 }

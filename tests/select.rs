@@ -6,13 +6,14 @@ use crate::census::{REGISTRY, project};
 use crate::sandbox::{Sandbox, assert_contains};
 
 /// The selection on one line, with test files shortened to the part after `test_`.
-fn select(sandbox: &Sandbox, arguments: &str) -> String {
+pub fn select(sandbox: &Sandbox, arguments: &str) -> String {
     let lines = sandbox.sh(&format!("trueup select {arguments}"));
     let short = lines.lines().map(|it| it.rsplit("/test_").next().unwrap().trim_end_matches(".py"));
     short.collect::<Vec<_>>().join(" ")
 }
 
-fn assert_tests(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+#[track_caller]
+pub fn assert_tests(sandbox: &Sandbox, cases: &[(&str, &str)]) {
     for (path, expected) in cases {
         assert_eq!(select(sandbox, &format!("--tests {path}")), *expected, "{path}");
     }
@@ -31,7 +32,8 @@ fn modules_are_selected_by_root_ownership_and_consumption() {
         ("src/app/next/step.py", "cli next"),
         ("src/app/runner.py", "cli"),
         ("tests/next/test_gone.py", "next"),
-        ("src/app/__init__.py", "cli idle next"),
+        ("src/app/__init__.py", "cli"),
+        ("uv.lock", "cli idle next"),
         ("README.md .github/ci-consumer-census.json .github/ci-consumer-runtime.json", ""),
     ];
     for (paths, expected) in cases {
@@ -58,7 +60,7 @@ fn nine_ways_to_break_a_test_each_select_that_test_alone() {
         ("tests/db/deep/test_fixture.py", "def test(store): pass"),
         ("tests/test_data.py", &format!("{root}(ROOT / 'data' / 'table.csv').read_text()")),
         ("tests/test_script.py", &format!("{root}run(['sh', str(ROOT / 'ci' / 'build.sh')])")),
-        ("tests/test_unrelated.py", &format!("{root}import app.runner")),
+        ("tests/test_unrelated.py", &format!("{root}import app.runner, app.later")),
         ("src/app/store.py", "from .engine import connect"),
         ("src/app/tool/__main__.py", "import app.behind_tool"),
         ("data/table.csv", ""),
@@ -80,13 +82,16 @@ fn nine_ways_to_break_a_test_each_select_that_test_alone() {
             ("ci/build.sh", "script"),
             ("ci/lib.sh", "script"),
             ("src/app/builder.py", "script"),
-            ("src/app/cli/main.py", ""),
+            ("src/app/cli/main.py", "fixture child deleted importlib late patch script unrelated"),
         ],
     );
     sandbox.sh("git rm -q src/app/deleted.py");
     assert_tests(&sandbox, &[("", "deleted"), ("src/app/deleted.py", "deleted")]);
     sandbox.sh("git mv src/app/late.py src/app/later.py; git rm -q tests/test_data.py; git commit -qm move");
-    assert_tests(&sandbox, &[("--since HEAD~", "deleted late"), ("src/app/deleted.py", "deleted")]);
+    assert_tests(
+        &sandbox,
+        &[("--since HEAD~", "deleted late unrelated"), ("src/app/deleted.py", "deleted")],
+    );
 }
 
 #[test]
@@ -96,7 +101,7 @@ fn the_selection_is_exactly_the_tests_that_lead_to_the_change() {
         "import app.m#",
         "from app import m#",
         "def f(): patch('app.m#.x')",
-        "open('src/app/m#.py')",
+        "run(['python', 'src/app/m#.py'])",
     ];
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..4 {
@@ -112,14 +117,17 @@ fn the_selection_is_exactly_the_tests_that_lead_to_the_change() {
             let name = if at < SOURCES { "src/app/m" } else { "tests/test_" };
             sandbox.write(&format!("{name}{at}.py"), lines.collect::<String>());
         }
-        sandbox.stage(&[]);
+        // A source that no test leads to would select all that use its package.
+        let all: String = (0..SOURCES).map(|at| format!("import app.m{at}\n")).collect();
+        sandbox.stage(&[("tests/test_all.py", &all)]);
         for changed in 0..SOURCES {
             let mut hit: Vec<_> = (0..uses.len()).map(|at| at == changed).collect();
             for at in (0..uses.len()).cycle().take(uses.len() * uses.len()) {
                 hit[at] |= uses[at].iter().any(|&to| hit[to]);
             }
-            let expected: Vec<_> =
+            let mut expected: Vec<_> =
                 (SOURCES..uses.len()).filter(|&at| hit[at]).map(|at| at.to_string()).collect();
+            expected.push("all".into());
             assert_tests(&sandbox, &[(&format!("src/app/m{changed}.py"), &expected.join(" "))]);
         }
     }
@@ -137,6 +145,7 @@ fn indirect_ways_to_a_source_are_followed() {
         ("tests/test_shell.py", "run(f'{python} {ROOT}/tools/report.py --all', shell=True)"),
         ("tests/other/test_other.py", "import util"),
         ("tests/other/util.py", ""),
+        ("tests/third/test_third.py", "import util"),
         ("tests/third/util.py", ""),
         ("tests/helper.py", "import app.next.step"),
         ("src/app/loader.py", "import_module(f'app.plugins.{name}')"),
@@ -155,7 +164,7 @@ fn indirect_ways_to_a_source_are_followed() {
             ("tools/lint.py", "tool"),
             ("tools/report.py", "shell"),
             ("tests/other/util.py", "other"),
-            ("tests/third/util.py", ""),
+            ("tests/third/util.py", "third"),
         ],
     );
 }
@@ -168,8 +177,9 @@ fn scripts_in_a_listed_folder_and_scripts_with_no_mode_are_read() {
         ("ci/steps/one.sh", "python -m app.runner"),
         ("bin/tool", "#!/usr/bin/env python\nfrom app.cli import main"),
         ("NOTES", "See app.runner for more."),
+        ("tests/test_direct.py", "import app.runner"),
     ]);
-    assert_tests(&sandbox, &[("src/app/runner.py", "all"), ("src/app/cli/main.py", "bin")]);
+    assert_tests(&sandbox, &[("src/app/runner.py", "all direct"), ("src/app/cli/main.py", "bin")]);
 }
 
 #[test]
@@ -250,7 +260,8 @@ fn what_does_not_parse_is_always_selected() {
         ("tests/under/test_under.py", ""),
         ("tests/test_good.py", "lint('tests/test_bad.py')"),
     ]);
-    assert_tests(&sandbox, &[("src/app/runner.py", "bad under")]);
+    sandbox.stage(&[("tests/test_user.py", "import app.runner")]);
+    assert_tests(&sandbox, &[("src/app/runner.py", "bad user under")]);
 }
 
 #[test]
@@ -292,7 +303,10 @@ fn programs_get_json_and_github_gets_a_matrix() {
         output("src --format github --tests --jobs 2"),
         json!({"include": [{"shard": 1, "tests": [two, three]}, {"shard": 2, "tests": [one]}]})
     );
-    assert_eq!(output("src/app/runner.py --format github --tests"), json!({"include": []}));
+    assert_eq!(
+        output(".github/ci-consumer-census.json --format github --tests"),
+        json!({"include": []})
+    );
     assert_eq!(sandbox.sh("trueup select --tests src").lines().count(), 3);
 }
 
@@ -303,19 +317,35 @@ fn why_shows_the_chain_of_evidence() {
         ("packs/one.yml", ""),
         ("tests/a/conftest.py", "import app.runner"),
         ("tests/a/test_a.py", ""),
+        ("tests/a/test_c.py", ""),
         ("tests/b/test_b.py", "f('packs/one.yml')"),
     ]);
     let expected = "\
 Census entries
   b consumes packs/one.yml: static-literal in tests/b/test_b.py
 Modules selected
-  b
-Tests selected
-  tests/a/test_a.py
+  a, b
+Tests selected: 3 of 3
+  tests/a/test_a.py, tests/a/test_c.py
     runs under tests/a/conftest.py
     imports src/app/runner.py
     reads packs/one.yml
   tests/b/test_b.py
     names packs/one.yml";
     assert_eq!(sandbox.sh("trueup census why packs/one.yml"), expected);
+}
+
+#[test]
+fn why_fits_a_screen_unless_all_is_asked_for() {
+    let sandbox = project(&[]);
+    for at in 0..60 {
+        sandbox.write(&format!("tests/m{at}/conftest.py"), "import app.runner");
+        sandbox.write(&format!("tests/m{at}/test_a.py"), "");
+    }
+    let short = sandbox.sh("git add -A; trueup census why src/app/runner.py");
+    assert!(short.lines().count() < 36, "{short}");
+    assert_contains(&short, "Tests selected: 60 of 60");
+    assert_contains(&short, "and 55 more; `--all`");
+    let all = sandbox.sh("trueup census why --all src/app/runner.py");
+    assert_eq!([" consumes ", "runs under"].map(|it| all.matches(it).count()), [60, 60]);
 }

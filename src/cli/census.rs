@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{Status, staged_project};
+use super::{Status, allowlists, staged_project};
 use crate::config::census::Census;
-use crate::derive::census::{Selector, capture};
+use crate::derive::census::{self, Selector, capture};
 use crate::derive::{Feature, Project};
 use crate::repo::{Destination, Repo, Update};
 use crate::{report, terminal};
 
-/// Ask the census for its evidence, or add to it by watching the tests run
+/// Ask the census for its evidence, watch the tests run, or start the routing gate
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   trueup census why src/app/cli.py
   trueup census fanout
-  trueup census capture")]
+  trueup census capture
+  trueup census baseline")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -30,7 +31,14 @@ enum Command {
     /// Run the tests, record the watched files that they open, and stage the record
     Capture,
     /// Show what consumes a path, and what a change to it selects
-    Why { path: PathBuf },
+    Why {
+        path: PathBuf,
+        /// Show all the evidence, and not only a screen of it
+        #[arg(long)]
+        all: bool,
+    },
+    /// Accept the routing gate's present faults, so that it refuses only new ones
+    Baseline,
 }
 
 impl Args {
@@ -41,7 +49,8 @@ impl Args {
         match self.command {
             Command::Fanout => fanout(&Selector::new(&project, settings)?, settings),
             Command::Capture => capture(&project, settings),
-            Command::Why { path } => {
+            Command::Baseline => return baseline(&project, settings),
+            Command::Why { path, all } => {
                 let path = repo.relative_path(&path)?;
                 if project.snapshot.get(&path).is_none() && project.snapshot.under(&path).len() == 0
                 {
@@ -49,7 +58,7 @@ impl Args {
                         "{path} is not tracked, so it is taken as deleted"
                     ));
                 }
-                terminal::print(Selector::new(&project, settings)?.why(path)?)
+                terminal::print(census::why(&Selector::new(&project, settings)?, path, all)?)
             }
         }?;
         Ok(Status::Fine)
@@ -70,10 +79,26 @@ fn fanout(selector: &Selector, settings: &Census) -> Result<()> {
     terminal::print_json(&selector.fanout()?)
 }
 
+fn baseline(project: &Project, settings: &Census) -> Result<Status> {
+    ensure!(
+        project.snapshot.get(&settings.router).is_some(),
+        "the router {} is not tracked, so there is no routing gate; set `census.router` to the workflow with the path filters",
+        settings.router
+    );
+    let findings = census::baseline(project, settings)?;
+    allowlists::stage(project, Feature::Census, findings, "the routing gate has no fault to accept")
+}
+
 fn capture(project: &Project, settings: &Census) -> Result<()> {
     let (repo, file) = (project.repo, &settings.runtime);
     repo.working_path(file)?;
-    let id = repo.plan_blob(capture::run(project, settings)?)?;
+    let capture::Captured { contents, failure } = capture::run(project, settings)?;
+    if let Some(failure) = failure {
+        terminal::warn(format_args!(
+            "{failure}, so the test files that did not pass also keep their old entries"
+        ));
+    }
+    let id = repo.plan_blob(contents)?;
     // The run may have been long, and the index may have moved on.
     let index = repo.index()?;
     if index.get(file).is_some_and(|entry| entry.id == id)

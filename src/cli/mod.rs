@@ -1,5 +1,6 @@
 //! The command lines: `trueup` here, with a module for each command, and the drivers' in `driver`.
 
+mod allowlists;
 mod calling_git;
 mod census;
 mod check;

@@ -1,19 +1,21 @@
 //! `trueup select`
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use bstr::{BString, ByteSlice};
 use clap::ValueEnum;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Status, census, staged_project};
-use crate::derive::census::{Changes, Selector};
+use crate::derive::census::{Changes, Selection, Selector};
 use crate::derive::{Feature, Project};
 use crate::repo::{ObjectId, Repo};
-use crate::terminal;
-use crate::text::printable;
+use crate::text::{first_few, printable};
+use crate::{config, terminal};
 
 /// GitHub refuses a larger matrix.
 const MAX_JOBS: usize = 256;
@@ -56,25 +58,34 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let repo = Repo::discover()?;
         let project = staged_project(&repo, &[Feature::Census])?;
-        let selector = Selector::new(&project, census::settings(&project)?)?;
-        selector.ensure_there_are_tests()?;
+        let settings = census::settings(&project)?;
+        let selector = Selector::new(&project, settings)?;
         let changes = self.changes(&project)?;
-        let selected = if self.tests {
-            let tests = selector.tests(&changes)?;
-            if let Some(path) = &tests.unexplained {
+        let selection = selector.select(&changes)?;
+        // An empty answer must mean that nothing needs to run, and never that no test was found.
+        ensure!(
+            if self.tests { !selection.runnable.is_empty() } else { selector.has_modules() },
+            "no test is tracked under {}; set `census.tests` in {} to the folder of the tests, or check `census.runnable`",
+            settings.tests,
+            config::FILE
+        );
+        let selected: Vec<_> = if self.tests {
+            if let Some(path) = selection.unexplained.first().map(printable) {
                 terminal::note(format_args!(
                     "every test is selected, since any might need {path}; `census.ignore` lists the paths that need none"
                 ));
             }
-            tests.selected.into_keys().collect()
+            selection.tests().cloned().collect()
         } else {
-            selector.modules(&changes)?.into_iter().map(BString::from).collect::<Vec<_>>()
+            let modules = selector.modules(&changes, &selection)?;
+            warn_of_gaps(&selector, &selection, &modules);
+            modules.into_iter().map(BString::from).collect()
         };
         match self.format {
             Format::Lines => terminal::print_bytes(&lines(&selected)),
             Format::Json => terminal::print_json(&texts(&selected)),
             Format::Github if self.tests => print_matrix(shards(&selected, self.jobs.into())),
-            Format::Github => print_matrix(module_jobs(&selector, &selected)),
+            Format::Github => print_matrix(module_jobs(&selector, &selection, &selected)),
         }?;
         Ok(Status::Fine)
     }
@@ -119,9 +130,44 @@ fn shards(tests: &[BString], jobs: usize) -> Vec<Value> {
     (0..jobs.min(tests.len())).map(shard).collect()
 }
 
-fn module_jobs(selector: &Selector, modules: &[BString]) -> Vec<Value> {
-    let tests = selector.tests_by_module();
-    let job = |module: Cow<str>| json!({"module": module, "tests": texts(tests.get(&*module).into_iter().flatten())});
+fn tests_by_module<'a>(
+    selector: &'a Selector,
+    selection: &'a Selection,
+) -> HashMap<&'a str, Vec<&'a BString>> {
+    let pairs = selection
+        .runnable
+        .iter()
+        .flat_map(|test| selector.modules_of(test).into_iter().map(move |it| (it, test)));
+    pairs.into_group_map()
+}
+
+/// A job for each module runs nothing for a module with no test, nor a test with no module.
+fn warn_of_gaps(selector: &Selector, selection: &Selection, modules: &[&str]) {
+    let tests = tests_by_module(selector, selection);
+    let idle =
+        modules.iter().filter(|module| !tests.contains_key(*module)).map(printable).collect_vec();
+    if !idle.is_empty() {
+        terminal::note(format_args!(
+            "these modules own no test that can be run: {}",
+            first_few(&idle)
+        ));
+    }
+    let stray = selection
+        .tests()
+        .filter(|test| selector.modules_of(test).is_empty())
+        .map(printable)
+        .collect_vec();
+    if !stray.is_empty() {
+        terminal::warn(format_args!(
+            "these tests need to run but belong to no module: {}; add their folders to a module's `test_dirs`, or use --tests",
+            first_few(&stray)
+        ));
+    }
+}
+
+fn module_jobs(selector: &Selector, selection: &Selection, modules: &[BString]) -> Vec<Value> {
+    let tests = tests_by_module(selector, selection);
+    let job = |module: Cow<str>| json!({"module": module, "tests": texts(tests.get(&*module).into_iter().flatten().copied())});
     texts(modules).into_iter().map(job).collect()
 }
 

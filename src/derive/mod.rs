@@ -2,6 +2,7 @@
 //!
 //! Everything is a function of one snapshot. Nothing here reads or writes the working tree.
 
+mod allowlist;
 pub mod census;
 mod findings;
 pub mod generators;

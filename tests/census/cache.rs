@@ -53,6 +53,7 @@ fn damage_changes_nothing_and_is_mended() {
     let altered = bstr::ByteSlice::replace(&sound[..], "app/runner", "app/cli/ma");
     for damaged in [&altered[..], &sound[..sound.len() / 2], &[], &[0; 4096], &[0xff; 4096]] {
         fs::write(&file, damaged).unwrap();
+        fs::write(file.with_file_name("census-inputs"), damaged).unwrap();
         assert_eq!(entries(&sandbox), expected);
         assert_ne!(fs::read(&file).unwrap(), damaged);
     }
@@ -76,4 +77,27 @@ fn many_worktrees_share_one_cache_at_once() {
         ) & jobs="$jobs $!"; done
         for job in $jobs; do wait $job; done
         test -z "$(find .git/trueup/cache -name '.*')""#);
+}
+
+/// Most of these runs take the shortcut for edits that change nothing.
+#[test]
+fn any_run_of_edits_gives_the_cold_result() {
+    let lines =
+        ["import app.runner", "import app.cli", "open('packs/one')", "x = 1", "# note", "def (:"];
+    let files =
+        ["tests/a/test_a.py", "tests/a/conftest.py", "tests/b/test_b.py", "src/app/runner.py"];
+    let sandbox = project(&files.map(|path| (path, "")));
+    let mut random = fastrand::Rng::with_seed(20);
+    for _ in 0..25 {
+        let text = [(); 2].map(|()| random.choice(lines).unwrap()).join("\n");
+        sandbox.write(random.choice(files).unwrap(), text);
+        let rare = [
+            "mkdir -p packs; touch packs/one",
+            "rm -f packs/one",
+            "echo {} > .github/ci-consumer-census.json || true",
+        ];
+        sandbox.sh(&format!("{}; git add -A", rare.get(random.usize(..9)).unwrap_or(&"true")));
+        sandbox.sh("trueup write; cp -r .git/trueup/cache .git/warm; rm -r .git/trueup/cache; trueup check");
+        sandbox.sh("rm -r .git/trueup/cache; mv .git/warm .git/trueup/cache");
+    }
 }

@@ -123,10 +123,10 @@ fn a_read_during_an_import_counts_for_every_importer() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_run_that_fails_or_sees_nothing_changes_nothing() {
+fn a_run_that_sees_nothing_changes_nothing() {
     let files = [
         ("tests/test_a.py", &*loading("one")),
-        ("tests/test_fails.py", &(loading("two") + "assert False")),
+        ("tests/test_fails.py", "import app.packs\nassert False"),
         ("tests/test_idle.py", "import app.packs"),
     ];
     let sandbox = capturing("python3 tests/test_a.py", &files);
@@ -197,5 +197,32 @@ def test_child(shared, tmp_path):
         // A file whose tests are all deselected has not run, and keeps its entries.
         set_command(&sandbox, "pytest -p no:cacheprovider tests -k child");
         assert_eq!(capture(&sandbox), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest and pytest-xdist"]
+fn a_test_file_that_fails_keeps_its_old_entries_too() {
+    let test = |pack: &str, passes: &str| {
+        format!(
+            "from app.packs import load\ndef test_one():\n    load('{pack}')\n    assert {passes}\n"
+        )
+    };
+    let cases = [
+        ("", json!(["packs/four.yml"])),
+        ("-n 2", json!(["packs/four.yml"])),
+        ("-x", json!(["packs/four.yml", "packs/one.yml"])),
+    ];
+    for (options, of_passing_file) in cases {
+        let files =
+            [("tests/test_a.py", &*test("one", "True")), ("tests/test_b.py", &test("two", "True"))];
+        let sandbox = capturing(&format!("pytest -p no:cacheprovider tests {options}"), &files);
+        capture(&sandbox);
+        sandbox.stage(&[
+            ("tests/test_a.py", &test("four", "True")),
+            ("tests/test_b.py", &test("three", "False")),
+        ]);
+        let expected = json!({"tests/test_a.py": of_passing_file, "tests/test_b.py": ["packs/three.yml", "packs/two.yml"]});
+        assert_eq!(capture(&sandbox), expected, "{options}");
     }
 }

@@ -1,7 +1,11 @@
 //! The consumer census: its entries, its modules, its cache and runtime capture.
 
+mod baseline;
 mod cache;
 mod capture;
+mod collection;
+mod indirect;
+mod released;
 
 use serde_json::Value;
 

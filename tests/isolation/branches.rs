@@ -1,4 +1,4 @@
-//! Draining the allowlist on parallel branches.
+//! Shrinking the allowlist on parallel branches.
 
 use trueup::merge::{Context, Driver};
 
@@ -64,7 +64,7 @@ fn every_commit_of_a_rebased_branch_is_exact() {
 }
 
 #[test]
-fn different_rows_of_one_shard_drain_cleanly() {
+fn different_rows_of_one_shard_shrink_cleanly() {
     joined(leaving("", "F"), leaving("ABCDE", ""), &shard(&[]).replace("rows:", "rows: []"));
 }
 
@@ -86,7 +86,7 @@ fn a_new_row_follows_a_rename_on_the_other_branch() {
 }
 
 #[test]
-fn whatever_two_sides_drain_merges_to_the_lower_counts() {
+fn whatever_two_sides_fix_merges_to_the_lower_counts() {
     let (driver, mut random) = (Driver::named("allowlist").unwrap(), fastrand::Rng::with_seed(3));
     for _ in 0..300 {
         let size = random.usize(1..6);

@@ -8,7 +8,7 @@ fn caps(count: usize) -> String {
 }
 
 #[test]
-fn red_baseline_drain_on_two_branches_merge_seal() {
+fn red_baseline_fixes_on_two_branches_merge_seal() {
     let repo = installed(&[]);
     assert_contains(&refused(&repo, &[(TEST, &tests("ABCDE", "F"))]), "no row allows it");
     assert_contains(&repo.sh("trueup isolation list"), "state: red");

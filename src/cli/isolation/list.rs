@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::cli::Format;
 use crate::derive::isolation::{Gate, Scan, TRANSITIONAL};
 use crate::terminal::{self, ASIDE, BOLD, paint};
-use crate::text::printable;
+use crate::text::{counted, printable};
 
 const UNLISTED: &str = "(unlisted)";
 
@@ -97,8 +97,4 @@ fn table(heading: &str, counts: impl IntoIterator<Item = (String, usize)>) -> St
     } else {
         format!("{}\n{lines}", paint(BOLD, format!("by {heading}:")))
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -5,14 +5,12 @@ mod list;
 use anyhow::Result;
 use clap::{Subcommand, value_parser};
 
-use super::check::show_faults;
-use super::write::stage_and_tell;
+use super::allowlists::stage;
 use super::{Format, Status, staged_project};
 use crate::config::isolation::Isolation;
 use crate::derive::isolation::{Gate, Scan};
-use crate::derive::{Feature, Findings, Project, python};
-use crate::repo::{Repo, Update};
-use crate::terminal;
+use crate::derive::{Feature, python};
+use crate::repo::Repo;
 
 /// Find tests that change process-wide state by hand, and manage their allowlist
 #[derive(clap::Args)]
@@ -63,22 +61,15 @@ impl Args {
         let gate = Gate::open(&project, settings, &scan)?;
         match self.command {
             Command::List { format } => list::print(&scan, &gate, format).map(|()| Status::Fine),
-            Command::Baseline { shards } => {
-                stage(&project, gate.baseline(shards.into())?, "every site is listed already")
+            Command::Baseline { shards } => stage(
+                &project,
+                Feature::Isolation,
+                gate.baseline(shards.into())?,
+                "every site is listed already",
+            ),
+            Command::Seal => {
+                stage(&project, Feature::Isolation, gate.seal()?, "the allowlist is sealed already")
             }
-            Command::Seal => stage(&project, gate.seal()?, "the allowlist is sealed already"),
         }
     }
-}
-
-fn stage(project: &Project, Findings { files, faults }: Findings, if_idle: &str) -> Result<Status> {
-    if files.is_empty() && faults.is_empty() {
-        terminal::note(if_idle);
-    }
-    let mut updates = Vec::new();
-    for (path, contents) in files {
-        updates.push(Update::contents(&project.snapshot, path, project.repo.plan_blob(contents)?));
-    }
-    stage_and_tell(project, &updates)?;
-    Ok(show_faults(Feature::Isolation, faults))
 }

@@ -4,63 +4,91 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::layout::Layout;
-use super::resolve::Target;
 use super::routing::Routing;
-use super::table::{Consumption, Table};
+use super::suite::Suite;
+use super::table::{Consumed, Consumption, Table};
 use crate::derive::Fault;
 use crate::derive::router::{self, Group, Quantifier};
 
-/// With no router there are none.
-pub fn faults(table: &Table) -> Vec<Fault> {
-    let layout = table.layout;
-    let Some(routing) = Routing::new(layout, table.snapshot) else { return Vec::new() };
+/// An entry of the census whose change would not select its module.
+pub struct Unrouted<'s> {
+    pub module: &'s str,
+    pub entry: Consumption<'s>,
+    /// The first such file that the entry stands for.
+    file: &'s [u8],
+}
+
+/// In the order of the census. With no router there are none.
+pub fn unrouted<'s>(table: &Table<'s>) -> Vec<Unrouted<'s>> {
+    let suite = table.suite;
+    let Some(routing) = Routing::new(suite, table.snapshot) else { return Vec::new() };
     let mut routes = FxHashMap::default();
-    let entries = table.entries().dedup_by(|(a, x), (b, y)| a == b && x.target == y.target);
-    let faults = entries.filter_map(|(module, entry)| {
-        let unrouted = entry.target.files(table.snapshot).find(|&path| {
+    let entries = table.entries().filter(|(_, it)| suite.settings.gated.contains(&it.provenance));
+    let entries = entries.dedup_by(|(a, x), (b, y)| a == b && x.consumed == y.consumed);
+    let unrouted = entries.filter_map(|(module, &entry)| {
+        let file = table.files(&entry).find(|&path| {
             let route = routes.entry(path).or_insert_with(|| routing.route(path, None));
             // Any group that fans out takes in this very module.
             !route.selects(module) && route.fanning_out.is_empty()
         })?;
-        Some(fault(layout, &layout.modules[module].name, entry, unrouted))
+        Some(Unrouted { module: &suite.modules[module].name, entry, file })
     });
-    faults.collect()
+    unrouted.collect()
 }
 
-fn fault(layout: &Layout, module: &str, entry: &Consumption, unrouted: &[u8]) -> Fault {
-    let groups = layout.groups.as_deref().unwrap_or_default();
-    let own = groups.iter().find(|group| group.name == module);
-    let (pattern, changed) = match entry.target {
-        Target::File(path) => (router::literal(&path.to_str_lossy()), "it".into()),
-        Target::Folder(path) => {
-            (router::literal(&path.to_str_lossy()) + "/**", unrouted.to_str_lossy())
-        }
-    };
-    let (path, provenance, via) = (entry.path(), entry.provenance, entry.via.as_bstr());
+/// One for each module, since one edit of the router mends all its entries.
+pub fn faults(suite: &Suite, unrouted: &[Unrouted]) -> Vec<Fault> {
+    unrouted
+        .chunk_by(|a, b| a.module == b.module)
+        .map(|of_module| fault(suite, of_module))
+        .collect()
+}
+
+fn fault(suite: &Suite, unrouted: &[Unrouted]) -> Fault {
+    let Unrouted { module, entry, file } = &unrouted[0];
+    let groups = suite.groups.as_deref().unwrap_or_default();
+    let own = groups.iter().find(|group| group.name == *module);
     let place = own.or(groups.last());
+    let more = match unrouted.len() - 1 {
+        0 => String::new(),
+        1 => "; the same goes for 1 more path".into(),
+        count => format!("; the same goes for {count} more paths"),
+    };
     Fault {
-        path: place.map_or(layout.settings.router.as_str(), |group| &group.file).into(),
+        path: place.map_or(suite.settings.router.as_str(), |group| &group.file).into(),
         line: place.map(|group| group.line),
         message: format!(
-            "module `{module}` consumes {} ({provenance} in {via}), but a change to {changed} does not select that module",
-            path.as_bstr(),
+            "module `{module}` consumes {} ({} in {}), but a change to {} does not select that module{more}",
+            entry.consumed.path().as_bstr(),
+            entry.provenance,
+            entry.via.as_bstr(),
+            if entry.consumed == Consumed::File(file) { "it".into() } else { file.as_bstr() },
         ),
         source: None,
-        remedy: remedy(module, own, &pattern),
+        remedy: remedy(module, own, unrouted.iter().map(|it| filter_line(it.entry.consumed))),
     }
 }
 
-fn remedy(module: &str, group: Option<&Group>, pattern: &str) -> String {
-    let line = format!("- '{}'", pattern.replace('\'', "''"));
-    match group.map(|group| group.quantifier) {
-        None => format!("add this group to the filters:\n{module}:\n  {line}"),
-        Some(Quantifier::Some) => format!("add this line to the group `{module}`:\n{line}"),
+fn filter_line(consumed: Consumed) -> String {
+    let pattern = match consumed {
+        Consumed::File(path) => router::literal(&path.to_str_lossy()),
+        Consumed::Folder(path) => router::literal(&path.to_str_lossy()) + "/**",
+    };
+    format!("- '{}'", pattern.replace('\'', "''"))
+}
+
+fn remedy(module: &str, group: Option<&Group>, mut lines: impl Iterator<Item = String>) -> String {
+    let advice = match group.map(|group| group.quantifier) {
+        None => {
+            return format!("add this group to the filters:\n{module}:\n  {}", lines.join("\n  "));
+        }
+        Some(Quantifier::Some) => format!("add to the group `{module}`:"),
         Some(Quantifier::SomeWithExcludes) => {
-            format!("give the group `{module}` this line, and no `!` line that undoes it:\n{line}")
+            format!("add to the group `{module}`, with no `!` line that undoes it:")
         }
         Some(Quantifier::Every) => format!(
-            "every line of the group `{module}` must match, so widen each, with braces, by this one:\n{line}"
+            "every line of the group `{module}` must match, so widen each, with braces, by:"
         ),
-    }
+    };
+    format!("{advice}\n{}", lines.join("\n"))
 }

@@ -7,6 +7,7 @@ use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use serde::Deserialize;
 
+use super::python::is_source;
 use crate::config::RepoPath;
 use crate::glob::Globs;
 use crate::repo::Snapshot;
@@ -113,8 +114,10 @@ pub fn by_folder(snapshot: &Snapshot, tests: &RepoPath) -> Vec<Module> {
     let start = if tests.is_root() { 0 } else { tests.len() + 1 };
     let folders =
         snapshot.under(tests).filter_map(|file| match file.path[start..].find_byte(b'/') {
+            // At the root, most folders are for other things.
+            Some(_) if tests.is_root() && !is_source(file.path) => None,
             Some(end) => Some(Some(&file.path[..start + end])),
-            None => file.path.ends_with(b".py").then_some(None),
+            None => is_source(file.path).then_some(None),
         });
     let mut by_name = BTreeMap::<String, Vec<BString>>::new();
     for folder in folders.dedup() {

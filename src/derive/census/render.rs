@@ -7,8 +7,8 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
-use super::evidence::Provenance;
 use super::table::{Consumption, Table};
+use crate::config::census::Provenance;
 
 const DESCRIPTION: &str = "The watched paths that each test module consumes outside its own roots; regenerate it with `trueup write census`.";
 /// Enough for most entries, so that the buffer seldom grows.
@@ -36,13 +36,13 @@ struct Entry<'a> {
 
 impl Serialize for Consumption<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (path, via) = (self.path(), self.via.to_str_lossy());
+        let (path, via) = (self.consumed.path(), self.via.to_str_lossy());
         Entry { path: path.to_str_lossy(), provenance: self.provenance, via }.serialize(out)
     }
 }
 
 pub fn census(table: &Table) -> Result<Vec<u8>> {
-    let modules = table.layout.modules.iter().zip(&table.by_module);
+    let modules = table.suite.modules.iter().zip(&table.by_module);
     let modules = modules.filter(|(_, consumes)| !consumes.is_empty());
     let file = File {
         description: DESCRIPTION,

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use super::link::{Link, LinkKind, Target};
 use crate::config::RepoPath;
+use crate::repo::Snapshot;
 use crate::text::{printable, without_bom};
 
 const DESCRIPTION: &str = "The watched files that each test file opens when it runs; refresh it with `trueup census capture`.";
@@ -57,7 +59,11 @@ impl Runtime {
         Ok((serde_json::to_string_pretty(&file)? + "\n").into())
     }
 
-    pub fn opened_by(&self, file: &[u8]) -> impl Iterator<Item = &String> {
-        str::from_utf8(file).ok().and_then(|file| self.opens.get(file)).into_iter().flatten()
+    /// To the files that `file` opened and that are still tracked.
+    pub fn links(&self, snapshot: &Snapshot, file: &[u8]) -> impl Iterator<Item = Link> {
+        let paths = str::from_utf8(file).ok().and_then(|file| self.opens.get(file));
+        let files =
+            paths.into_iter().flatten().filter_map(|path| snapshot.number_of(path.as_bytes()));
+        files.map(|file| Link { kind: LinkKind::Opened, target: Target::File(file) })
     }
 }

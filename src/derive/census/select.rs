@@ -1,204 +1,225 @@
-//! What must run after a change: modules, or test files.
+//! What must run after a change. One search gives both the test files and the modules.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::changes::Changes;
-use super::layout::{Layout, ModuleId};
-use super::reach::{Chain, Graph, TEST_SETTINGS};
-use super::resolve::{Target, folders_above, is_python};
-use super::routing::{Route, Routing};
+use super::changes::{Changed, Changes};
+use super::graph::{Cause, Chain, Graph, Role, Standing, Trails, standings};
+use super::link::FileId;
+use super::python;
+use super::routing::Routing;
+use super::suite::{ModuleId, Suite};
 use super::table::Table;
 use crate::config::census::Census;
-use crate::derive::{Project, python};
-use crate::glob::Globs;
+use crate::derive::Project;
+use crate::derive::python::Cache;
 use crate::repo::Snapshot;
 
 /// Answers questions about one project's census.
 pub struct Selector<'p> {
     pub(super) project: &'p Project<'p>,
-    pub(super) layout: Layout<'p>,
-    pub(super) cache: python::Cache<'p>,
+    pub(super) suite: Suite<'p>,
+    pub(super) cache: Cache<'p>,
 }
 
 #[derive(Default)]
-pub struct Tests {
-    /// Each test file, with the evidence that leads from it to the change, if there is any.
-    pub selected: BTreeMap<BString, Option<Chain>>,
-    /// A changed path that could matter to any test, so that all are selected.
-    pub unexplained: Option<BString>,
+pub struct Selection {
+    /// Every test file that can be run, selected or not.
+    pub runnable: BTreeSet<BString>,
+    /// The test files that lead to the change, each with the evidence.
+    pub(super) chains: BTreeMap<BString, Chain>,
+    /// The changed paths that could matter to any test, so that all are selected.
+    pub unexplained: BTreeSet<BString>,
+    /// The modules that own a file which leads to the change.
+    owners: BTreeSet<ModuleId>,
+}
+
+impl Selection {
+    pub fn tests(&self) -> impl Iterator<Item = &BString> {
+        self.runnable
+            .iter()
+            .filter(|it| !self.unexplained.is_empty() || self.chains.contains_key(*it))
+    }
 }
 
 impl<'p> Selector<'p> {
     pub fn new(project: &'p Project, settings: &'p Census) -> Result<Self> {
         Ok(Self {
             project,
-            layout: Layout::load(project, settings)?,
-            cache: python::Cache::new(project.repo),
+            suite: Suite::load(project, settings)?,
+            cache: Cache::new(project.repo),
         })
+    }
+
+    pub fn has_router(&self) -> bool {
+        self.suite.groups.is_some()
+    }
+
+    pub fn has_modules(&self) -> bool {
+        !self.suite.modules.is_empty()
     }
 
     /// For each group that is not a source group, the modules that the census adds to it.
     pub fn fanout(&self) -> Result<BTreeMap<&str, Vec<&str>>> {
         let snapshot = &self.project.snapshot;
-        let Some(routing) = Routing::new(&self.layout, snapshot) else {
-            return Ok(BTreeMap::new());
-        };
-        let fanout = routing.fanout(&Table::take(&self.layout, snapshot, &self.cache)?);
+        let Some(routing) = Routing::new(&self.suite, snapshot) else { return Ok(BTreeMap::new()) };
+        let fanout = routing.fanout(&Table::take(&self.suite, snapshot, &self.cache)?);
         Ok(fanout.into_iter().map(|(group, modules)| (group, self.names(modules))).collect())
     }
 
-    pub fn has_router(&self) -> bool {
-        self.layout.groups.is_some()
+    pub fn select(&self, changes: &Changes) -> Result<Selection> {
+        let (mut selection, mut explained) = (Selection::default(), FxHashSet::default());
+        for (at, (snapshot, paths)) in changes.views(&self.project.snapshot).into_iter().enumerate()
+        {
+            let (is_now, graph) = (at == 0, self.graph(snapshot)?);
+            let (standings, mut trails) = (standings(&graph), Trails::new(&graph));
+            let changed =
+                paths.into_iter().filter_map(|path| snapshot.number_of(path)).collect_vec();
+            trails.follow(changed.iter().map(|&file| match is_now {
+                _ if self.is_own_output(graph.path(file)) => (file, Cause::Regenerated),
+                true => (file, Cause::Changed),
+                false => (file, Cause::Deleted),
+            }));
+            explained.extend(self.explain(&graph, &standings, &changed, &mut trails));
+            if is_now {
+                trails.follow(graph.unparsed.iter().map(|&file| (file, Cause::Unparsed)));
+                selection.runnable = graph.runnable().map(|file| graph.path(file).into()).collect();
+            }
+            self.gather(&graph, &trails, &mut selection);
+        }
+        let paths = changes.paths.iter().map(|it| &it.path).filter(|path| !self.is_ignored(path));
+        let is_unexplained = |path: &&BString| {
+            !explained.contains(path.as_bytes())
+                || python::affects_every_test(self.suite.settings, path)
+        };
+        selection.unexplained = paths.filter(is_unexplained).cloned().collect();
+        Ok(selection)
     }
 
-    /// In order.
-    pub fn modules(&self, changes: &Changes) -> Result<Vec<&str>> {
-        let (layout, now) = (&self.layout, &self.project.snapshot);
-        let routing = Routing::new(layout, now);
-        let kinds: FxHashMap<_, _> =
-            changes.paths.iter().map(|it| (it.path.as_bytes(), it.kind)).collect();
-        let (mut selected, mut consumed) = (BTreeSet::new(), FxHashSet::default());
-        for (snapshot, paths) in changes.views(now) {
-            let table = Table::take(layout, snapshot, &self.cache)?;
-            let consumers = Consumers::new(&table);
-            consumed
-                .extend(paths.iter().copied().filter(|path| consumers.of(path).next().is_some()));
-            if let Some(routing) = &routing {
-                let fanout = routing.fanout(&table);
-                let groups =
-                    paths.iter().flat_map(|path| routing.route(path, kinds[path]).fanning_out);
-                selected.extend(groups.filter_map(|group| fanout.get(group)).flatten());
-            } else {
-                selected.extend(paths.iter().flat_map(|path| consumers.of(path)));
-                selected.extend(self.consumers_of_own_outputs(snapshot, paths)?);
+    fn graph<'s>(&self, snapshot: &'s Snapshot) -> Result<Graph<'s>> {
+        let (suite, repo) = (&self.suite, self.project.repo);
+        python::graph(
+            repo,
+            &self.cache,
+            suite.settings,
+            snapshot,
+            &suite.test_files(snapshot),
+            &suite.runtime,
+        )
+    }
+
+    /// The changed paths whose users are known. A file that nothing names may be found by its
+    /// place, so the search goes on from the package around it; for a source, that is enough.
+    fn explain<'s>(
+        &self,
+        graph: &Graph<'s>,
+        standings: &[Standing],
+        changed: &[FileId],
+        trails: &mut Trails,
+    ) -> Vec<&'s [u8]> {
+        let (mut explained, mut packages) = (Vec::new(), BTreeMap::new());
+        for &file in changed {
+            let (path, standing) = (graph.path(file), standings[file]);
+            let is_listed_fixture = standing == Standing::Listed && self.suite.is_among_tests(path);
+            if standing > Standing::Listed
+                || is_listed_fixture
+                || graph.roles[file] == Role::Test
+                || self.is_ignored(path)
+            {
+                explained.push(path);
+                continue;
+            }
+            let package =
+                python::top_package(graph.snapshot, &self.suite.settings.import_roots, path);
+            let is_package_run = package.is_some_and(|package| {
+                *packages.entry(package).or_insert_with(|| {
+                    let files = graph.snapshot.numbers_under(package);
+                    let is_run = |&it: &FileId| {
+                        standings[it] == Standing::Run && python::is_source(graph.path(it))
+                    };
+                    let run = files.filter(is_run).collect_vec();
+                    trails.follow(run.iter().map(|&file| (file, Cause::PackageChanged)));
+                    !run.is_empty()
+                })
+            });
+            if standing == Standing::Listed || is_package_run && python::is_source(path) {
+                explained.push(path);
             }
         }
-        for (path, kind) in kinds {
-            let route = routing.as_ref().map(|it| it.route(path, kind));
-            match self.base_selection(path, route, consumed.contains(path)) {
-                Some(modules) => selected.extend(modules),
-                None => return Ok(self.names(0..layout.modules.len())),
+        explained
+    }
+
+    fn gather(&self, graph: &Graph, trails: &Trails, selection: &mut Selection) {
+        for file in trails.affected().filter(|&file| graph.roles[file] != Role::Other) {
+            let (path, Some(chain)) = (graph.path(file), trails.chain(file)) else { continue };
+            // A fixture that is broken on purpose is no reason to run its module.
+            if graph.roles[file].is_runnable() || chain.cause != Cause::Unparsed {
+                selection.owners.extend(self.suite.owners(path));
+            }
+            if selection.runnable.contains(path.as_bstr()) {
+                selection.chains.entry(path.into()).or_insert(chain);
+            }
+        }
+    }
+
+    /// In order: those of the selected tests, and what the router or the registry adds.
+    pub fn modules(&self, changes: &Changes, selection: &Selection) -> Result<Vec<&str>> {
+        let (suite, now) = (&self.suite, &self.project.snapshot);
+        let routing = Routing::new(suite, now);
+        let (mut selected, mut fanning_out) = (selection.owners.clone(), BTreeSet::new());
+        for Changed { path, kind } in &changes.paths {
+            let (modules, is_claimed) = match routing.as_ref().map(|it| it.route(path, *kind)) {
+                Some(route) if route.is_stray_source && !self.is_own_output(path) => {
+                    return Ok(self.all_names());
+                }
+                Some(route) => {
+                    fanning_out.extend(route.fanning_out);
+                    (route.modules, route.is_matched)
+                }
+                None => {
+                    let rooted =
+                        suite.modules.iter().positions(|module| module.roots.is_match(path));
+                    (rooted.chain(suite.owners(path)).collect(), false)
+                }
+            };
+            let is_claimed = (is_claimed || !modules.is_empty())
+                && !python::affects_every_test(suite.settings, path);
+            if !is_claimed && selection.unexplained.contains(path) {
+                return Ok(self.all_names());
+            }
+            selected.extend(modules);
+        }
+        if let Some(routing) = routing.filter(|_| !fanning_out.is_empty()) {
+            for (snapshot, _) in changes.views(now) {
+                let fanout = routing.fanout(&Table::take(suite, snapshot, &self.cache)?);
+                selected.extend(fanning_out.iter().filter_map(|group| fanout.get(group)).flatten());
             }
         }
         Ok(self.names(selected))
     }
 
-    /// Outputs are seldom watched, and one that a test consumes must not pass for ignored.
-    fn consumers_of_own_outputs(
-        &self,
-        snapshot: &Snapshot,
-        mut paths: Vec<&[u8]>,
-    ) -> Result<Vec<ModuleId>> {
-        paths.retain(|path| self.is_own_output(path));
-        if paths.is_empty() {
-            return Ok(Vec::new());
-        }
-        let everything = Globs::built_in(&["**"]);
-        let table = Table::watching(&everything, &self.layout, snapshot, &self.cache)?;
-        let consumers = Consumers::new(&table);
-        Ok(paths.iter().flat_map(|path| consumers.of(path)).collect())
-    }
-
-    /// What a path selects before the census adds to it. None stands for every module.
-    fn base_selection(
-        &self,
-        path: &[u8],
-        route: Option<Route>,
-        is_consumed: bool,
-    ) -> Option<BTreeSet<ModuleId>> {
-        if let Some(route) = route {
-            let is_idle_output = !is_consumed && self.is_own_output(path);
-            return (!route.is_stray_source || is_idle_output).then_some(route.modules);
-        }
-        let rooted = self.layout.modules.iter().positions(|module| module.roots.is_match(path));
-        let claims: BTreeSet<_> = rooted.chain(self.layout.owners(path)).collect();
-        (!claims.is_empty() || is_consumed || self.is_ignored(path)).then_some(claims)
-    }
-
-    pub fn tests(&self, changes: &Changes) -> Result<Tests> {
-        let now = &self.project.snapshot;
-        let runnable = self.layout.test_files(now).into_iter().map(|file| file.path);
-        let runnable: FxHashSet<_> =
-            runnable.filter(|path| self.layout.is_runnable(path)).collect();
-        let (mut tests, mut consumed) = (Tests::default(), FxHashSet::default());
-        for (at, (snapshot, paths)) in changes.views(now).into_iter().enumerate() {
-            let graph = Graph::build(self, snapshot)?;
-            let is_now = at == 0;
-            for (test, chain) in graph.leading_to(&paths, is_now, |path| runnable.contains(path)) {
-                tests.selected.entry(test.into()).or_insert(Some(chain));
-            }
-            consumed.extend(graph.surely_consumed(paths));
-        }
-        let is_explained = |path: &[u8]| {
-            let is_setting = TEST_SETTINGS.iter().any(|name| name.as_bytes() == path);
-            is_python(path) || self.is_ignored(path) || consumed.contains(path) && !is_setting
-        };
-        tests.unexplained =
-            changes.paths.iter().map(|it| &it.path).find(|path| !is_explained(path)).cloned();
-        for &test in runnable.iter().filter(|_| tests.unexplained.is_some()) {
-            tests.selected.entry(test.into()).or_insert(None);
-        }
-        Ok(tests)
-    }
-
-    /// The test files of a module that may be run.
-    pub fn tests_by_module(&self) -> BTreeMap<&str, Vec<BString>> {
-        let mut tests = BTreeMap::<_, Vec<_>>::new();
-        for file in self.layout.test_files(&self.project.snapshot) {
-            let owners = self.names(self.layout.owners(file.path));
-            for module in owners.into_iter().filter(|_| self.layout.is_runnable(file.path)) {
-                tests.entry(module).or_default().push(file.path.into());
-            }
-        }
-        tests
-    }
-
-    /// An empty answer must mean that nothing needs to run, and never that the tests were not found.
-    pub fn ensure_there_are_tests(&self) -> Result<()> {
-        let tests = &self.layout.settings.tests;
-        if self.layout.modules.is_empty()
-            && self.layout.test_files(&self.project.snapshot).is_empty()
-        {
-            bail!(
-                "nothing is tracked under {tests}; set `census.tests` in {} to the folder of the tests",
-                crate::config::FILE
-            );
-        }
-        Ok(())
+    /// The modules that a test file belongs to.
+    pub fn modules_of(&self, test: &[u8]) -> Vec<&str> {
+        self.names(self.suite.owners(test))
     }
 
     fn is_ignored(&self, path: &[u8]) -> bool {
-        self.layout.settings.ignore.is_match(path) || self.is_own_output(path)
+        self.suite.settings.ignore.is_match(path) || self.is_own_output(path)
     }
 
     fn is_own_output(&self, path: &[u8]) -> bool {
-        self.project.config.is_derived(path) || self.layout.settings.runtime.as_bytes() == path
+        self.project.config.is_derived(path) || self.suite.settings.runtime.as_bytes() == path
+    }
+
+    fn all_names(&self) -> Vec<&str> {
+        self.names(0..self.suite.modules.len())
     }
 
     fn names(&self, modules: impl IntoIterator<Item = ModuleId>) -> Vec<&str> {
-        modules.into_iter().map(|id| self.layout.modules[id].name.as_str()).collect()
-    }
-}
-
-/// The census turned round: the modules that consume each path.
-struct Consumers<'s>(FxHashMap<Target<'s>, Vec<ModuleId>>);
-
-impl<'s> Consumers<'s> {
-    fn new(table: &Table<'s>) -> Self {
-        let mut consumers = FxHashMap::<_, Vec<_>>::default();
-        table
-            .entries()
-            .for_each(|(module, it)| consumers.entry(it.target).or_default().push(module));
-        Self(consumers)
-    }
-
-    fn of(&'s self, path: &'s [u8]) -> impl Iterator<Item = ModuleId> {
-        let targets = folders_above(path).map(Target::Folder).chain([Target::File(path)]);
-        targets.filter_map(|target| self.0.get(&target)).flatten().copied()
+        modules.into_iter().map(|id| self.suite.modules[id].name.as_str()).collect()
     }
 }

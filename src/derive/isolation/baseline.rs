@@ -6,8 +6,9 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shard::Row;
-use super::{Gate, Shard, seal};
+use super::gate::Gate;
+use super::seal;
+use super::shard::{Row, Shard};
 use crate::derive::{Fault, Findings};
 
 impl Gate<'_> {

@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shard::Row;
-use super::{Gate, Key, Shard, TRANSITIONAL};
+use super::gate::Gate;
+use super::scan::Key;
+use super::shard::{Row, Shard, TRANSITIONAL};
 use crate::config;
 use crate::derive::Fault;
 use crate::derive::python::sites::{Kind, Site};
@@ -38,7 +39,7 @@ impl Gate<'_> {
         Ok(faults)
     }
 
-    /// The files without which any other verdict would mislead: unreadable parts of the allowlist,
+    /// The files without which any other finding would mislead: unreadable parts of the allowlist,
     /// and files in conflict, of which a snapshot shows only our side.
     pub(super) fn unknowns(&self) -> Vec<Fault> {
         let allowlist = self.project.snapshot.under(&self.settings.allowlist);
@@ -68,12 +69,12 @@ impl Gate<'_> {
         let allowed = self.rows().map(|row| (&row.key, row.count)).into_grouping_map().sum();
         let mut faults = Vec::new();
         for (key, sites) in &self.scan.sites {
-            let verdict = match allowed.get(key) {
+            let objection = match allowed.get(key) {
                 None => "no row allows it".into(),
                 Some(&count) if count >= sites.len() => continue,
                 Some(count) => format!("its row allows {count}, not {}", sites.len()),
             };
-            faults.extend(sites.iter().map(|site| site_fault(key, site, &verdict)));
+            faults.extend(sites.iter().map(|site| site_fault(key, site, &objection)));
         }
         faults
     }
@@ -110,7 +111,7 @@ impl Gate<'_> {
         let Row { key, class, .. } = row;
         let classes = || self.settings.classes.patterns().join(", ");
         if row.is_transitional() {
-            // Sealing drops a drained row before it could count.
+            // Sealing drops a row with no site left before it could count.
             let remains = self.is_sealed() || self.scan.count(key) > 0;
             (sealed && remains).then(|| {
                 let message =
@@ -169,7 +170,7 @@ fn at_rows<'s>(
     faults
 }
 
-fn site_fault(key: &Key, site: &Site, verdict: &str) -> Fault {
+fn site_fault(key: &Key, site: &Site, objection: &str) -> Fault {
     let scoped = match key.kind {
         Kind::Cwd => "`monkeypatch.chdir` or `contextlib.chdir`",
         Kind::Environ => "`monkeypatch.setenv` or `patch.dict`",
@@ -180,7 +181,7 @@ fn site_fault(key: &Key, site: &Site, verdict: &str) -> Fault {
     Fault {
         path: key.file.as_str().into(),
         line: Some(site.line),
-        message: format!("`{}` changes {} by hand, and {verdict}", key.qualname, key.kind),
+        message: format!("`{}` changes {} by hand, and {objection}", key.qualname, key.kind),
         source: Some(site.text.clone()),
         remedy: format!("use {scoped}, so that the change is undone after the test"),
     }

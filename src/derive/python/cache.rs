@@ -1,33 +1,30 @@
 //! The facts of blobs: remembered, stored, or else extracted on all cores.
 
 use std::cell::RefCell;
-use std::num::NonZero;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{panic, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gix::hashtable::HashMap;
-use indicatif::ProgressBar;
 use itertools::Itertools;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
+use super::facts::{Facts, extract};
+use super::parse::{LARGE_SOURCE_BYTES, STACK_BYTES};
 use super::store::Store;
-use super::{Facts, extract, parse};
-use crate::repo::{ObjectId, Repo};
+use crate::repo::{ObjectId, Reader, Repo};
 use crate::terminal;
 
 /// Fewer files are done before another thread has started.
-const FILES_PER_THREAD: usize = 4;
+const FILES_WORTH_THREADS: usize = 8;
 /// Fewer files are done before anybody could read a progress bar.
 const FILES_WORTH_A_BAR: usize = 3000;
-/// The tree of a larger source may take hundreds of megabytes, so threads take turns at those.
-const LARGE_SOURCE_BYTES: usize = 512 << 10;
 
 /// What is new is saved when this is dropped.
 pub struct Cache<'r> {
     repo: &'r Repo,
     store: RefCell<Option<Store>>,
-    known: RefCell<HashMap<ObjectId, &'static Facts<'static>>>,
+    known: RefCell<HashMap<ObjectId, &'static Facts>>,
 }
 
 impl<'r> Cache<'r> {
@@ -36,7 +33,7 @@ impl<'r> Cache<'r> {
     }
 
     /// The facts of each blob, in order.
-    pub fn facts(&self, ids: &[ObjectId]) -> Result<Vec<&Facts<'_>>> {
+    pub fn facts(&self, ids: &[ObjectId]) -> Result<Vec<&Facts>> {
         let (mut store, mut known) = (self.store.borrow_mut(), self.known.borrow_mut());
         let store = store
             .get_or_insert_with(|| Store::open(self.repo.cache_dir(), env!("EXTRACTOR_VERSION")));
@@ -50,10 +47,11 @@ impl<'r> Cache<'r> {
                 }
             }
         }
-        for (id, encoded) in extract_all(self.repo, missing.into_iter().unique().collect())? {
+        let missing: Vec<_> = missing.into_iter().unique().collect();
+        for (id, encoded) in missing.iter().zip(extract_all(self.repo, &missing)?) {
             let encoded = encoded.leak();
             store.add(id.as_bytes(), encoded);
-            known.insert(id, decode(encoded)?);
+            known.insert(*id, decode(encoded)?);
         }
         Ok(ids.iter().map(|id| known[id]).collect())
     }
@@ -66,39 +64,27 @@ impl Drop for Cache<'_> {
     }
 }
 
-fn decode(encoded: &'static [u8]) -> Result<&'static Facts<'static>> {
-    Ok(Box::leak(Box::new(postcard::from_bytes(encoded)?)))
+fn decode(encoded: &'static [u8]) -> Result<&'static Facts> {
+    Ok(Box::leak(Box::new(Facts::decode(encoded)?)))
 }
 
-fn extract_all(repo: &Repo, ids: Vec<ObjectId>) -> Result<Vec<(ObjectId, Vec<u8>)>> {
-    let threads = match ids.len().div_ceil(FILES_PER_THREAD) {
-        0 => return Ok(Vec::new()),
-        1 => 1,
-        wanted => wanted.min(thread::available_parallelism().map_or(1, NonZero::get)),
-    };
-    repo.prefetch(ids.iter().copied());
+fn extract_all(repo: &Repo, ids: &[ObjectId]) -> Result<Vec<Vec<u8>>> {
+    if ids.len() > 1 {
+        repo.prefetch(ids.iter().copied());
+    }
     let progress =
         (ids.len() >= FILES_WORTH_A_BAR).then(|| terminal::progress("parsing Python", ids.len()));
-    let (next, turn) = (AtomicUsize::new(0), Mutex::new(()));
-    let work = || -> Result<Vec<_>> {
-        let (mut reader, mut done) = (repo.reader(), Vec::new());
-        while let Some(&id) = ids.get(next.fetch_add(1, Relaxed)) {
-            let source = reader.blob(id)?;
-            let _turn = (source.len() > LARGE_SOURCE_BYTES).then(|| turn.lock());
-            done.push((id, extract(source)));
-            progress.iter().for_each(|bar: &ProgressBar| bar.inc(1));
-        }
-        Ok(done)
+    let turn = Mutex::new(());
+    let extract_one = |reader: &mut Reader, id: &ObjectId| {
+        let source = reader.blob(*id)?;
+        let _one_large_tree_at_a_time = (source.len() > LARGE_SOURCE_BYTES).then(|| turn.lock());
+        progress.iter().for_each(|bar| bar.inc(1));
+        Ok(extract(source))
     };
-    let work = || stacker::grow(parse::STACK_BYTES, work);
-    thread::scope(|scope| {
-        // If no further thread can be started, those that run take its share.
-        let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (1..threads).filter_map(start).collect();
-        let mut done = work()?;
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
-        }
-        Ok(done)
-    })
+    if ids.len() < FILES_WORTH_THREADS {
+        return ids.iter().map(|id| extract_one(&mut repo.reader(), id)).collect();
+    }
+    let threads = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let threads = threads.context("cannot start the threads that parse Python")?;
+    threads.install(|| ids.par_iter().map_init(|| repo.reader(), extract_one).collect())
 }

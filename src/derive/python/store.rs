@@ -63,7 +63,9 @@ impl Store {
             return Ok(());
         }
         let recent = self.added.iter().chain(&self.saved[..self.in_small_file]);
-        if size(recent.clone()) <= SMALL_FILE_BYTES {
+        // A run that looked at few files cannot tell which records of the large one are still of use.
+        let knows_little = self.added.len() + self.used.len() < self.in_small_file;
+        if knows_little || size(recent.clone()) <= SMALL_FILE_BYTES {
             return write(&self.folder.join(SMALL_FILE), recent);
         }
         let wanted = self.added.iter().chain(&self.used);

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, anyhow, bail};
 use granit_parser::{Event, Parser};
 
-use super::{Change, Group, Pattern, Quantifier, Rule};
+use super::group::{Change, Group, Quantifier, Rule};
+use super::pattern::Pattern;
 use crate::config::RepoPath;
 use crate::text::without_bom;
 use crate::yaml::{self, Value};

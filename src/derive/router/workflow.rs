@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::filters::Source;
-use super::{Group, Quantifier};
+use super::group::{Group, Quantifier};
 use crate::config::RepoPath;
 use crate::yaml::Value;
 

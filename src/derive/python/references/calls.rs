@@ -6,24 +6,12 @@ use ruff_python_ast::{Expr, ExprCall, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 
-use super::names::{Names, Scope};
+use super::bases;
+use super::names::{Names, Namespace};
 use super::paths::{Value, evaluate};
-use super::strings::MAX_PATH_BYTES;
+use super::types::{MAX_PATH_BYTES, Place, Usage, WILDCARDS, fixed_folder, module_path};
 use super::walk::Seen;
-use super::{Place, Usage, WILDCARDS, bases, fixed_folder, module_path};
 use crate::derive::python::parse::{Past, check_names};
-
-/// Whether a function of this name may make a path, use one, or import.
-#[rustfmt::skip]
-pub fn is_known(name: &str) -> bool {
-    matches!(
-        name,
-        "Path" | "PurePath" | "PosixPath" | "PurePosixPath" | "join" | "joinpath" | "with_name"
-            | "open" | "read_text" | "read_bytes" | "copy" | "copy2" | "copyfile" | "copytree"
-            | "glob" | "iglob" | "rglob" | "iterdir" | "listdir" | "scandir" | "walk"
-            | "import_module" | "__import__" | "iter_modules" | "walk_packages" | "run_module"
-    )
-}
 
 /// The paths that can be worked out, and the offsets of the strings that only serve a read.
 pub fn places(seen: &Seen, body: &[Stmt]) -> Result<(Vec<Place>, FxHashSet<TextSize>), Past> {
@@ -70,7 +58,11 @@ fn worked_out<'a>(seen: &Seen<'a>) -> impl Iterator<Item = (&'a Expr, Value, Usa
     })
 }
 
-fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<(Value, Usage)> {
+fn used_path<'a>(
+    call: &'a ExprCall,
+    scope: Namespace,
+    names: &Names<'a>,
+) -> Option<(Value, Usage)> {
     let value = |expr| evaluate(expr, scope, names);
     let argument = |keywords: &[&str]| {
         let mut given = keywords.iter().filter_map(|it| call.arguments.find_argument_value(it, 0));
@@ -122,7 +114,7 @@ fn used_path<'a>(call: &'a ExprCall, scope: Scope, names: &Names<'a>) -> Option<
 /// or any module of a package.
 pub fn loaded_module<'a>(
     call: &'a ExprCall,
-    scope: Scope,
+    scope: Namespace,
     names: &Names<'a>,
     source: &str,
 ) -> Option<String> {

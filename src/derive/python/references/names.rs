@@ -5,21 +5,21 @@ use std::cell::OnceCell;
 use ruff_python_ast::{Alias, Expr};
 use rustc_hash::FxHashMap;
 
-use super::module_path;
+use super::types::module_path;
 
 /// A function or a class, or by default the module.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Scope(Option<u32>);
+pub struct Namespace(Option<u32>);
 
 #[derive(Default)]
 pub struct Names<'a> {
     /// Each scope's parent, and whether it is a class.
-    scopes: Vec<(Scope, bool)>,
-    bindings: Vec<((Scope, &'a str), Option<&'a Expr>)>,
+    scopes: Vec<(Namespace, bool)>,
+    bindings: Vec<((Namespace, &'a str), Option<&'a Expr>)>,
     /// Most files never look a variable up, so this is made on demand.
-    values: OnceCell<FxHashMap<(Scope, &'a str), Option<&'a Expr>>>,
+    values: OnceCell<FxHashMap<(Namespace, &'a str), Option<&'a Expr>>>,
     /// The scopes in which a name is the module's.
-    globals: FxHashMap<&'a str, Scope>,
+    globals: FxHashMap<&'a str, Namespace>,
     imports: FxHashMap<&'a str, Import<'a>>,
 }
 
@@ -30,35 +30,35 @@ struct Import<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new_scope(&mut self, parent: Scope, is_class: bool) -> Scope {
+    pub fn new_scope(&mut self, parent: Namespace, is_class: bool) -> Namespace {
         self.scopes.push((parent, is_class));
-        Scope(Some(self.scopes.len() as u32 - 1))
+        Namespace(Some(self.scopes.len() as u32 - 1))
     }
 
-    pub fn is_class(&self, scope: Scope) -> bool {
+    pub fn is_class(&self, scope: Namespace) -> bool {
         scope.0.is_some_and(|at| self.scopes[at as usize].1)
     }
 
-    pub fn declare_global(&mut self, scope: Scope, name: &'a str) {
+    pub fn declare_global(&mut self, scope: Namespace, name: &'a str) {
         self.globals.insert(name, scope);
     }
 
     /// With no value, the name is bound to something unknown.
-    pub fn bind(&mut self, scope: Scope, name: &'a str, value: Option<&'a Expr>) {
+    pub fn bind(&mut self, scope: Namespace, name: &'a str, value: Option<&'a Expr>) {
         if self.globals.get(name) == Some(&scope) {
-            self.bindings.push(((Scope::default(), name), None));
+            self.bindings.push(((Namespace::default(), name), None));
         }
         self.bindings.push(((scope, name), value));
     }
 
-    pub fn import(&mut self, scope: Scope, from: Option<(u32, &'a str)>, alias: &'a Alias) {
+    pub fn import(&mut self, scope: Namespace, from: Option<(u32, &'a str)>, alias: &'a Alias) {
         let bound = alias.asname.as_ref().unwrap_or(&alias.name);
         self.imports.insert(bound, Import { from, name: &alias.name });
         self.bind(scope, bound, None);
     }
 
     /// The value of a name that is bound once, and the scope in which that happens.
-    pub fn value(&self, name: &'a str, used_in: Scope) -> Option<(&'a Expr, Scope)> {
+    pub fn value(&self, name: &'a str, used_in: Namespace) -> Option<(&'a Expr, Namespace)> {
         let values = self.values.get_or_init(|| {
             let mut values = FxHashMap::default();
             values.reserve(self.bindings.len());

@@ -3,8 +3,8 @@
 use ruff_python_ast::{self as ast, Expr, FStringPartRef, InterpolatedStringElement, Operator};
 use ruff_text_size::{Ranged, TextSize};
 
-use super::names::{Names, Scope};
-use super::strings::MAX_PATH_BYTES;
+use super::names::{Names, Namespace};
+use super::types::MAX_PATH_BYTES;
 
 /// Ends cycles, and names that double at each step. No real path has as many parts.
 const MAX_STEPS: usize = 200;
@@ -57,7 +57,7 @@ impl Value {
     }
 }
 
-pub fn evaluate<'a>(expr: &'a Expr, scope: Scope, names: &Names<'a>) -> Option<Value> {
+pub fn evaluate<'a>(expr: &'a Expr, scope: Namespace, names: &Names<'a>) -> Option<Value> {
     Evaluation { names, steps: 0 }.value(expr, scope)
 }
 
@@ -67,7 +67,7 @@ struct Evaluation<'n, 'a> {
 }
 
 impl<'a> Evaluation<'_, 'a> {
-    fn value(&mut self, expr: &'a Expr, scope: Scope) -> Option<Value> {
+    fn value(&mut self, expr: &'a Expr, scope: Namespace) -> Option<Value> {
         self.steps += 1;
         match expr {
             _ if self.steps > MAX_STEPS => None,
@@ -106,7 +106,7 @@ impl<'a> Evaluation<'_, 'a> {
         }
     }
 
-    fn call(&mut self, call: &'a ast::ExprCall, scope: Scope) -> Option<Value> {
+    fn call(&mut self, call: &'a ast::ExprCall, scope: Namespace) -> Option<Value> {
         let arguments = &call.arguments.args;
         match self.names.callee(&call.func) {
             (_, "Path") if call.arguments.is_empty() => Some(Value::of(".")),
@@ -132,11 +132,11 @@ impl<'a> Evaluation<'_, 'a> {
         }
     }
 
-    fn join_all(&mut self, start: Value, parts: &'a [Expr], scope: Scope) -> Value {
+    fn join_all(&mut self, start: Value, parts: &'a [Expr], scope: Namespace) -> Value {
         parts.iter().take(MAX_STEPS).fold(start, |path, part| path.join(self.value(part, scope)))
     }
 
-    fn f_string(&mut self, string: &'a ast::ExprFString, scope: Scope) -> Value {
+    fn f_string(&mut self, string: &'a ast::ExprFString, scope: Namespace) -> Value {
         let mut whole = Value::default();
         for part in string.value.iter().take(MAX_STEPS) {
             let elements = match part {

@@ -3,10 +3,8 @@
 use ruff_text_size::TextSize;
 use rustc_hash::FxHashSet;
 
-use super::push_line;
+use super::types::{MAX_PATH_BYTES, push_line};
 use super::walk::Seen;
-
-pub const MAX_PATH_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Sorted {

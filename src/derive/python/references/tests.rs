@@ -3,6 +3,8 @@
 use itertools::Itertools;
 
 use super::super::parse;
+use super::find::Found;
+use super::types::Lines;
 use super::*;
 
 fn found(source: &str) -> Found {
@@ -18,7 +20,7 @@ fn places(source: &str) -> String {
     let shown = |place: &Place| {
         format!("{:?} {}{}", place.usage, if place.from_file { "@" } else { "" }, place.path)
     };
-    found(source).places.iter().map(shown).join(", ")
+    found(source).references().places.iter().map(shown).join(", ")
 }
 
 #[test]
@@ -156,5 +158,5 @@ run([python, '-c', 'from app import a, b'])";
     let says = found.references();
     assert_eq!(list(says.clues), "tool ci/run.sh app.plugins. extras. app a");
     assert_eq!(list(says.loads), "app/plugins/* extras/* app/sub ./* app/codecs/* app app/a app/b");
-    assert!(says.runs_modules);
+    assert!(says.habits.runs_modules);
 }

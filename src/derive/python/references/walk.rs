@@ -5,9 +5,8 @@ use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 
-use super::names::{Names, Scope};
-use super::strings::MAX_PATH_BYTES;
-use super::{calls, module_path, push_line};
+use super::names::{Names, Namespace};
+use super::types::{Habits, MAX_PATH_BYTES, module_path, push_line};
 use crate::derive::python::parse::{Limit, MAX_DEPTH, Past, check_names};
 
 #[derive(Default)]
@@ -20,11 +19,12 @@ pub struct Seen<'a> {
     /// Texts that something follows: in an f-string, or after `+`.
     pub pieces: Vec<&'a str>,
     /// Expressions that may make or use a path, each before its parts.
-    pub candidates: Vec<(&'a Expr, Scope)>,
+    pub candidates: Vec<(&'a Expr, Namespace)>,
     /// The candidates that a statement assigns to one variable, and to nothing else.
     pub variables: FxHashMap<TextRange, &'a str>,
     pub names: Names<'a>,
-    scope: Scope,
+    pub habits: Habits,
+    scope: Namespace,
     depth: usize,
     past: Option<Past>,
 }
@@ -133,9 +133,15 @@ impl<'a> Seen<'a> {
 
     fn expression(&mut self, expr: &'a Expr) {
         match expr {
-            Expr::Call(call) if calls::is_known(self.names.callee_name(&call.func)) => {
-                self.candidates.push((expr, self.scope));
+            Expr::Call(call) => {
+                let name = self.names.callee_name(&call.func);
+                if is_known(name) {
+                    self.candidates.push((expr, self.scope));
+                    self.habits.reads_files |= matches!(name, "open" | "read_text" | "read_bytes");
+                }
+                self.habits.runs_code = self.habits.runs_code || may_run_code(name);
             }
+            Expr::Attribute(it) if &it.attr == "executable" => self.habits.runs_code = true,
             Expr::BinOp(join) if join.op == Operator::Div => {
                 self.candidates.push((expr, self.scope))
             }
@@ -162,6 +168,30 @@ impl<'a> Seen<'a> {
             self.pieces.extend(pieces.chain(string.value.literals().map(|piece| &*piece.value)));
         }
     }
+}
+
+/// Whether a function of this name may make a path, use one, or import.
+#[rustfmt::skip]
+fn is_known(name: &str) -> bool {
+    matches!(
+        name,
+        "Path" | "PurePath" | "PosixPath" | "PurePosixPath" | "join" | "joinpath" | "with_name"
+            | "open" | "read_text" | "read_bytes" | "copy" | "copy2" | "copyfile" | "copytree"
+            | "glob" | "iglob" | "rglob" | "iterdir" | "listdir" | "scandir" | "walk"
+            | "import_module" | "__import__" | "iter_modules" | "walk_packages" | "run_module"
+    )
+}
+
+/// Judged by the name alone, which also finds a suite's own `run_script` and `_exec_example`.
+#[rustfmt::skip]
+fn may_run_code(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    name.starts_with("run") || name.starts_with("exec") || name.starts_with("spawn") || name.ends_with("_run") || matches!(
+        name,
+        "Popen" | "popen" | "system" | "call" | "check_call" | "check_output" | "getoutput" | "getstatusoutput"
+            | "create_subprocess_exec" | "create_subprocess_shell" | "posix_spawn" | "eval" | "main"
+            | "import_module" | "import__" | "import_path" | "load_module" | "spec_from_file_location"
+    )
 }
 
 fn is_prose(expr: &Expr) -> bool {

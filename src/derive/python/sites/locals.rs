@@ -12,11 +12,11 @@ pub type Variable<'a> = (&'a str, Option<TextSize>);
 pub struct Locals<'a> {
     /// For each name, the bodies in which it is local, by their ends: inner ones come first.
     bodies: FxHashMap<&'a str, Vec<TextRange>>,
-    current: Scope<'a>,
+    current: Declarations<'a>,
 }
 
 #[derive(Default)]
-struct Scope<'a> {
+struct Declarations<'a> {
     bound: FxHashSet<&'a str>,
     /// By `global` or `nonlocal`.
     declared: FxHashSet<&'a str>,
@@ -36,14 +36,14 @@ impl<'a> Locals<'a> {
         (name, later.iter().find(|body| body.contains(at)).map(|body| body.start()))
     }
 
-    fn scope_of(&mut self, body: &'a [Stmt]) -> Scope<'a> {
+    fn declarations_in(&mut self, body: &'a [Stmt]) -> Declarations<'a> {
         let outer = std::mem::take(&mut self.current);
         self.visit_body(body);
         std::mem::replace(&mut self.current, outer)
     }
 
     fn function(&mut self, function: &'a ast::StmtFunctionDef) {
-        let Scope { mut bound, declared } = self.scope_of(&function.body);
+        let Declarations { mut bound, declared } = self.declarations_in(&function.body);
         bound.extend(function.parameters.iter().map(|parameter| parameter.name().as_str()));
         let body = TextRange::new(body_start(function), function.end());
         for name in bound.difference(&declared) {
@@ -60,7 +60,7 @@ impl<'a> Visitor<'a> for Locals<'a> {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
             Stmt::FunctionDef(function) => self.function(function),
-            Stmt::ClassDef(class) => drop(self.scope_of(&class.body)),
+            Stmt::ClassDef(class) => drop(self.declarations_in(&class.body)),
             Stmt::Global(ast::StmtGlobal { names, .. })
             | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 self.current.declared.extend(names.iter().map(|name| name.as_str()));

@@ -3,52 +3,20 @@
 mod aliases;
 mod locals;
 mod objects;
+mod site;
 #[cfg(test)]
 mod tests;
 mod writes;
 
-use std::fmt;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use ruff_python_ast::Stmt;
-use serde::{Deserialize, Serialize};
+
+pub use site::{Kind, Site};
 
 /// A longer source line is cut, so that many sites on one line cannot fill the cache.
 const MAX_TEXT_CHARS: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Kind {
-    #[serde(rename = "cwd")]
-    Cwd,
-    #[serde(rename = "os.environ")]
-    Environ,
-    #[serde(rename = "sys.argv")]
-    Argv,
-    #[serde(rename = "sys.modules")]
-    Modules,
-    #[serde(rename = "sys.path")]
-    Path,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(out)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Site {
-    /// The enclosing classes and functions joined by dots, or `<module>`.
-    pub qualname: String,
-    pub kind: Kind,
-    /// Counted from 1.
-    pub line: usize,
-    /// That line, trimmed.
-    pub text: String,
-    /// The environment variable that an item assignment or `setdefault` sets, if it is known.
-    pub variable: Option<String>,
-}
 
 /// The sites of one module, in the order of its source.
 pub fn find(body: &[Stmt], source: &str) -> Vec<Site> {

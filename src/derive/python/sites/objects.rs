@@ -1,6 +1,6 @@
 //! The objects through which process-wide state is changed, and their members.
 
-use super::Kind;
+use super::site::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {

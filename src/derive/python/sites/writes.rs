@@ -4,9 +4,9 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::Kind;
 use super::aliases::{Aliases, Objects};
 use super::objects::Object;
+use super::site::Kind;
 
 pub struct Write {
     pub offset: usize,

@@ -5,14 +5,15 @@
 //! is refused. No glob crate has these semantics, and compiling hundreds of regular expressions
 //! would cost more than the whole hook.
 
+mod brackets;
 mod class;
 mod pieces;
+mod reader;
+mod refusal;
 mod syntax;
 
 use pieces::Piece;
-
-/// Why a pattern is refused, and what to write instead.
-type Refusal = &'static str;
+use refusal::Refusal;
 
 const MAX_LENGTH: usize = 4096;
 

@@ -1,4 +1,4 @@
-//! Edits a shard's text in place, so that its comments and layout stay.
+//! Edits an allowlist's text in place, so that its comments and layout stay.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -9,6 +9,13 @@ use crate::merge::engine::{Node, Source, Style};
 use crate::merge::formats::yaml;
 use crate::merge::markers::line_ending;
 use crate::text::BYTE_ORDER_MARK;
+
+/// The value of one key of a row.
+#[derive(PartialEq)]
+pub enum Cell {
+    Text(String),
+    Count(usize),
+}
 
 /// Rows are named by their place in the text as it was opened.
 #[derive(Clone)]
@@ -43,14 +50,12 @@ impl<'a> Editor<'a> {
         lines.collect()
     }
 
-    pub fn set_count(&mut self, row: usize, count: usize) {
-        let old = self.rows().get(row).and_then(|row| row.get("count"));
-        self.splices.extend(old.map(|old| (self.range(old.source.body()), count.to_string())));
-    }
-
-    pub fn set_file(&mut self, row: usize, file: &str) {
-        let old = self.rows().get(row).and_then(|row| row.get("file"));
-        self.splices.extend(old.map(|old| self.respelled(old, file)));
+    pub fn set(&mut self, row: usize, key: &str, cell: &Cell) {
+        let Some(old) = self.rows().get(row).and_then(|row| row.get(key)) else { return };
+        self.splices.push(match cell {
+            Cell::Text(text) => self.respelled(old, text),
+            Cell::Count(count) => (self.range(old.source.body()), count.to_string()),
+        });
     }
 
     pub fn set_owned(&mut self, at: usize, file: &str) {
@@ -67,15 +72,12 @@ impl<'a> Editor<'a> {
         self.dropped.insert(at);
     }
 
-    pub fn add_row(&mut self, [file, qualname, kind]: [&str; 3], count: usize, class: &str) {
-        self.added.push(vec![
-            format!("file: {}", scalar(file)),
-            format!("qualname: {}", scalar(qualname)),
-            format!("kind: {}", scalar(kind)),
-            format!("count: {count}"),
-            format!("class: {}", scalar(class)),
-            "reason: \"\"".into(),
-        ]);
+    pub fn add_row(&mut self, cells: &[(&str, Cell)]) {
+        let pair = |(key, cell): &(&str, Cell)| match cell {
+            Cell::Text(text) => format!("{key}: {}", scalar(text)),
+            Cell::Count(count) => format!("{key}: {count}"),
+        };
+        self.added.push(cells.iter().map(pair).collect());
     }
 
     pub fn finish(mut self) -> String {

@@ -1,28 +1,29 @@
-//! The shards of the isolation allowlist, and its seal.
+//! The lists that only shrink: the isolation allowlist with its seal, and the routing baseline.
 
 mod editor;
 mod shrinkage;
 
-pub(crate) use editor::Editor;
+pub(crate) use editor::{Cell, Editor};
 
-use self::shrinkage::{KEY, number};
-use crate::merge::engine::{Contest, Node, Rule, Rules, Side, Sides};
+use self::shrinkage::{SITE_KEY, number};
+use crate::merge::engine::{Contest, Rule, Rules, Side, Sides};
 use crate::merge::{context::Context, outcome::Outcome, stop::Stop};
 use crate::merge::{formats::Format, general};
 
 pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
     if serde_json::from_slice::<serde::de::IgnoredAny>(files.ours).is_ok() {
-        return general::merge_with(Format::Json, files, &rules);
+        return general::merge_with(Format::Json, files, &|| rules(SITE_KEY));
     }
-    let shrunk = shrinkage::share(files);
+    let key = shrinkage::key_of(files);
+    let shrunk = shrinkage::share(files, key);
     let files = shrunk.as_ref().map_or(files, |texts| texts.as_ref().map(String::as_bytes));
-    general::merge_with(Format::Yaml, files, &rules)
+    general::merge_with(Format::Yaml, files, &|| rules(key))
 }
 
-fn rules() -> Rules<'static> {
+fn rules(key: &'static [&'static str]) -> Rules<'static> {
     Rules::new()
         .at("/owns", Rule::Set)
-        .at("/rows", Rule::key(&KEY))
+        .at("/rows", Rule::key(key))
         .at("/rows/*/count", Rule::decide(lower_of_two_drops))
         .at("/rows/*/count", Rule::decide(raise_over_drop))
         .at("/caps/*", Rule::decide(lower_of_two_drops))

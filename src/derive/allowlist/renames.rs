@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Gate, Key};
 use crate::derive::Project;
 use crate::repo::{Git, ObjectId, Repo};
 
@@ -20,73 +19,36 @@ const MAX_HOPS: usize = 16;
 /// From old paths to new ones.
 type Renames = FxHashMap<String, String>;
 
-impl Gate<'_> {
-    pub(super) fn follow_renames(&mut self) -> Result<()> {
-        let renames = self.renames()?;
-        if renames.is_empty() {
-            return Ok(());
-        }
-        let mut listed: FxHashSet<Key> = self.rows().map(|row| row.key.clone()).collect();
-        for shard in &mut self.shards {
-            for row in &mut shard.rows {
-                // Where somebody has written the new row already, the old one is just drained.
-                if let Some(file) = renames.get(&row.key.file)
-                    && listed.insert(Key { file: file.clone(), ..row.key.clone() })
-                {
-                    row.key.file.clone_from(file);
-                }
-            }
-            let Some(owns) = &mut shard.owns else { continue };
-            let left_behind: FxHashSet<_> = shard.rows.iter().map(|row| &row.key.file).collect();
-            for file in owns.iter_mut().filter(|file| !left_behind.contains(&**file)) {
-                if let Some(new) = renames.get(file) {
-                    file.clone_from(new);
-                }
-            }
-        }
-        Ok(())
+/// The new names of those files that are gone. History is searched for the `stranded` ones, whose
+/// rows something seems to need; for the `others`, only the change since the parents counts.
+pub fn renames<'a>(
+    project: &Project,
+    stranded: BTreeSet<&'a str>,
+    others: impl IntoIterator<Item = &'a str>,
+) -> Result<Renames> {
+    let Project { repo, snapshot, .. } = project;
+    let is_gone = |file: &str| snapshot.get(file).is_none();
+    let gone = others.into_iter().filter(|file| is_gone(file)).chain(stranded.clone());
+    let mut names: Renames = gone.map(|file| (file.into(), file.into())).collect();
+    if names.is_empty() {
+        return Ok(names);
     }
-
-    fn renames(&self) -> Result<Renames> {
-        let Project { repo, snapshot, .. } = self.project;
-        let is_gone = |file: &str| snapshot.get(file).is_none();
-        let stranded = self.stranded_files();
-        let owned = self.shards.iter().flat_map(|shard| shard.owns.iter().flatten());
-        let gone = owned.map(String::as_str).filter(|file| is_gone(file)).chain(stranded.clone());
-        let mut names: Renames = gone.map(|file| (file.into(), file.into())).collect();
-        if names.is_empty() {
-            return Ok(names);
-        }
-        let parents = self.project.parents()?;
-        let mut history = History { repo, tips: &parents, seen: FxHashMap::default() };
-        for file in stranded {
-            names.insert(file.into(), history.last_name_of(file)?);
-        }
-        for &parent in &parents {
-            let mut pending = names.values().filter(|name| is_gone(name));
-            if pending.any(|name| holds(repo, parent, name)) {
-                let recent = renames_since(parent, self.project)?;
-                for name in names.values_mut().filter(|name| is_gone(name)) {
-                    recent.get(name).into_iter().for_each(|new| name.clone_from(new));
-                }
+    let parents = project.parents()?;
+    let mut history = History { repo, tips: &parents, seen: FxHashMap::default() };
+    for file in stranded {
+        names.insert(file.into(), history.last_name_of(file)?);
+    }
+    for &parent in &parents {
+        let mut pending = names.values().filter(|name| is_gone(name));
+        if pending.any(|name| holds(repo, parent, name)) {
+            let recent = renames_since(parent, project)?;
+            for name in names.values_mut().filter(|name| is_gone(name)) {
+                recent.get(name).into_iter().for_each(|new| name.clone_from(new));
             }
         }
-        names.retain(|_, name| !is_gone(name));
-        Ok(names)
     }
-
-    /// The files that are gone, and that have a row which would fit an unlisted site elsewhere.
-    fn stranded_files(&self) -> BTreeSet<&str> {
-        let listed: FxHashSet<_> = self.rows().map(|row| &row.key).collect();
-        let unlisted = self.scan.sites.keys().filter(|key| !listed.contains(key));
-        let unlisted: FxHashSet<_> = unlisted.map(|key| (&key.qualname, key.kind)).collect();
-        let fitting =
-            listed.into_iter().filter(|key| unlisted.contains(&(&key.qualname, key.kind)));
-        fitting
-            .map(|key| key.file.as_str())
-            .filter(|file| self.project.snapshot.get(file).is_none())
-            .collect()
-    }
+    names.retain(|_, name| !is_gone(name));
+    Ok(names)
 }
 
 /// The snapshot may be no index and no tree, so git gets an index of its own to compare.

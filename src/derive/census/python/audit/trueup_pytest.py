@@ -12,6 +12,24 @@ import trueup_audit as audit
 # What fixtures opened, by their name and the part of the suite that sees them. A fixture
 # that outlives one test opens its files once, for all the tests that use it.
 _fixture_opens: dict[str, dict[str, set[str]]] = {}
+# The first is the run's own; a test may start further sessions.
+_configs: list[Any] = []
+
+
+def pytest_configure(config: Any) -> None:
+    _configs.append(config)
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    """Under xdist the controller hears of every failure, even of a worker that crashed."""
+    if report.failed:
+        audit.log("failed", audit.source_of(os.path.join(_configs[0].rootdir, report.fspath)) or "")
+
+
+def pytest_sessionfinish(session: Any, exitstatus: int) -> None:
+    if session.config is _configs[0] and not audit.INHERITED_TEST and not hasattr(session.config, "workerinput"):
+        is_whole = exitstatus in (0, 1) and not (session.shouldfail or session.shouldstop)
+        audit.log("ended" if is_whole else "stopped", "")
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -1,4 +1,11 @@
-use super::*;
+//! Editing a shard in place.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::scan::Key;
+use super::shard::{Row, Shard, TRANSITIONAL};
+use crate::derive::python::sites::Kind;
 
 fn row(name: &str) -> String {
     format!("file: a.py, qualname: {name}, kind: cwd, count: 2, class: c")
@@ -15,7 +22,7 @@ fn edit(text: &str, counts: &[usize]) -> Result<String> {
             None => shard.rows.push(Row::transitional(key, count)),
         }
     }
-    shard.drop_drained_rows();
+    shard.drop_rows(|row| row.count == 0);
     Ok(String::from_utf8(shard.render()?)?)
 }
 

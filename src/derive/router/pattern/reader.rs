@@ -1,78 +1,25 @@
-//! From a pattern's text to its pieces.
+//! Reading a pattern from left to right, as picomatch does.
 
-mod groups;
+use itertools::Itertools;
 
-use super::Refusal;
-use super::class::{self, Class};
+use super::brackets;
+use super::class::Class;
 use super::pieces::Piece::{self, Either, End, Globstar, More, One, Repeat, Star, Text, Unless};
+use super::refusal::{REGEX, Refusal, UNBALANCED, UNSTABLE};
 
-const REGEX: Refusal =
-    "it holds regular-expression syntax; put `\\` before a character that is meant literally";
-const UNBALANCED: Refusal =
-    "its brackets do not pair up; put `\\` before a bracket that is meant literally";
-const UNSTABLE: Refusal = "releases of picomatch disagree on it; list the choices in braces";
+const MAX_DEPTH: usize = 16;
 
-/// Whether the pattern is negated, and the pieces of the rest.
-pub fn parse(text: &str) -> Result<(bool, Vec<Piece>), Refusal> {
-    let mut rest = text.strip_prefix("./").unwrap_or(text);
-    if text.contains("${{") {
-        return Err("an expression has no value outside a workflow run; write the value itself");
-    }
-    if let Some(pieces) = shortcut(rest) {
-        return Ok((false, pieces));
-    }
-    let bare = is_bare_name(rest);
-    if bare && ["++", "$$", "^^"].iter().any(|run| rest.contains(run)) {
-        return Err(REGEX);
-    }
-    let mut negated = false;
-    while let Some(after) = rest.strip_prefix('!').filter(|after| !after.starts_with('(')) {
-        (negated, rest) = (!negated, after);
-    }
-    match rest.trim_start_matches("./") {
-        "" => Err("it is empty; remove it"),
-        rest => Ok((negated, Reader::whole(rest, if bare { After::Other } else { After::Start })?)),
-    }
-}
-
-/// picomatch special-cases a few patterns that end in extensions, and not to the same effect.
-fn shortcut(text: &str) -> Option<Vec<Piece>> {
-    let is_word = |name: &str| {
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    };
-    let mut stem = text;
-    while let Some((before, _)) = stem.rsplit_once('.').filter(|(_, last)| is_word(last)) {
-        stem = before;
-    }
-    let dotted = || [Star, Text(".".into()), More, Star];
-    let mut pieces = match stem {
-        "**" => vec![Globstar],
-        ".*" => vec![Text(".".into()), More, Star],
-        "*/*" => vec![Star, slash(), More, Star],
-        "*.*" => dotted().into(),
-        "**/*.*" => [any_folders()].into_iter().chain(dotted()).collect(),
-        _ => return None,
-    };
-    pieces.push(Text(text[stem.len()..].into()));
-    Some(pieces)
-}
-
-/// picomatch translates these by a simpler route.
-fn is_bare_name(text: &str) -> bool {
-    !text.starts_with(['*', '!']) && !text.contains(|c| "/()[]{}".contains(c))
-}
-
-fn slash() -> Piece {
+pub fn slash() -> Piece {
     Text("/".into())
 }
 
-fn any_folders() -> Piece {
+pub fn any_folders() -> Piece {
     Either(vec![vec![], vec![Globstar, slash()]])
 }
 
 /// What came just before. Stars and dots mean different things after each.
 #[derive(Clone, Copy, PartialEq)]
-enum After {
+pub enum After {
     Start,
     Slash,
     /// The slash of `*/`.
@@ -88,7 +35,7 @@ enum After {
     Other,
 }
 
-struct Reader<'t> {
+pub struct Reader<'t> {
     rest: &'t str,
     after: After,
     /// The open groups: `{`, `(`, or the sign of an extended glob other than `@`.
@@ -100,7 +47,7 @@ struct Reader<'t> {
 }
 
 impl Reader<'_> {
-    fn whole(text: &str, after: After) -> Result<Vec<Piece>, Refusal> {
+    pub fn whole(text: &str, after: After) -> Result<Vec<Piece>, Refusal> {
         let (open, rebuilds) = (Vec::new(), text.contains("[:"));
         let mut reader = Reader { rest: text, after, open, rebuilds, fragile: false };
         let pieces = reader.sequence()?;
@@ -136,7 +83,7 @@ impl Reader<'_> {
             '*' if self.eat("*") => return self.two_stars(out),
             '*' => return Ok(self.star(out)),
             '[' => {
-                let (piece, rest) = class::read(self.rest)?;
+                let (piece, rest) = brackets::read(self.rest)?;
                 out.push(piece);
                 self.rest = rest;
                 return Ok(After::Class);
@@ -249,4 +196,92 @@ fn below_or_at_folder(below: Piece, out: &mut Vec<Piece>) {
         text.pop();
     }
     out.push(Either(vec![vec![End], vec![slash(), below]]));
+}
+
+/// Braces and extended globs.
+impl Reader<'_> {
+    /// The choices of a group that has just been opened.
+    fn choices(&mut self, open: char) -> Result<Vec<Vec<Piece>>, Refusal> {
+        if self.open.len() == MAX_DEPTH {
+            return Err("it is nested deeper than the limit of 16 levels; split it");
+        }
+        let (separator, close, edge, between) = match open {
+            '{' => (",", "}", After::Brace, After::Brace),
+            _ => ("|", ")", After::Parenthesis, After::Other),
+        };
+        self.open.push(open);
+        self.after = edge;
+        let mut choices = vec![self.sequence()?];
+        while self.eat(separator) {
+            self.fragile |= open != '{';
+            self.after = between;
+            choices.push(self.sequence()?);
+        }
+        self.open.pop();
+        if self.eat(close) { Ok(choices) } else { Err(UNBALANCED) }
+    }
+
+    fn braces(&mut self, out: &mut Vec<Piece>) -> Result<After, Refusal> {
+        let (inside, rest) = self.rest.split_once('}').ok_or(UNBALANCED)?;
+        if inside.contains("..") && !inside.contains(['{', ',']) {
+            out.push(One(Class::brace_range(inside)?));
+            (self.rest, self.rebuilds) = (rest, true);
+        } else if inside.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c)) {
+            // Without a comma, braces stand for themselves.
+            out.push(Text(format!("{{{inside}}}")));
+            self.rest = rest;
+        } else {
+            let choices = self.choices('{')?;
+            if choices.len() == 1 {
+                return Err("braces without a comma stand for themselves; remove or escape them");
+            }
+            out.push(Either(choices));
+        }
+        Ok(After::Brace)
+    }
+
+    /// `@(…)`, `?(…)`, `*(…)`, `+(…)` or `!(…)`, after its opening.
+    fn extended(&mut self, sign: char, out: &mut Vec<Piece>) -> Result<After, Refusal> {
+        if self.rest.starts_with('?') {
+            return Err(REGEX);
+        }
+        if self.open.iter().any(|open| "*+!".contains(*open)) {
+            return Err("a group inside `*(…)`, `+(…)` or `!(…)` is not supported; flatten it");
+        }
+        out.extend((self.after == After::Start && sign != '@').then_some(More));
+        let start = self.rest;
+        let group = Either(self.choices(if sign == '@' { '(' } else { sign })?);
+        let inside = &start[..start.len() - self.rest.len() - 1];
+        let optional = |piece| Either(vec![vec![], vec![piece]]);
+        match sign {
+            '*' | '+' if is_ambiguous_repeat(inside) => return Err(UNSTABLE),
+            '*' => out.push(optional(Repeat(group.into()))),
+            '+' => out.push(Repeat(group.into())),
+            '?' => out.push(optional(group)),
+            '!' => out.extend(self.negation(group, inside)?),
+            _ => out.push(group),
+        }
+        Ok(After::Parenthesis)
+    }
+
+    /// In the middle of a pattern, `!(a)` refuses whatever starts with `a`.
+    fn negation(&self, group: Piece, inside: &str) -> Result<[Piece; 2], Refusal> {
+        let crosses = inside.len() > 1 && inside.contains('/');
+        let extension = self.rest.strip_prefix('.').filter(|it| !it.contains(['\\', '/', '.']));
+        let mut refused = vec![group];
+        if inside.contains('*') && extension.is_some_and(|it| !it.is_empty()) {
+            refused.extend(Self::whole(self.rest, After::Start)?);
+        } else if crosses || self.rest.chars().all(|c| c == ')') {
+            refused.push(End);
+        }
+        Ok([Unless(refused), if crosses { Globstar } else { Star }])
+    }
+}
+
+/// Newer releases take a repeat literally if its choices could make matching slow.
+fn is_ambiguous_repeat(inside: &str) -> bool {
+    let choices = inside.split('|').map(|choice| choice.trim().replace('\\', "")).collect_vec();
+    let mut runs = choices.iter().filter_map(|choice| choice.chars().all_equal_value().ok());
+    let is_wild = |choice: &String| choice.chars().all(|c| "*?".contains(c));
+    choices.len() > 1 && (choices.iter().any(is_wild) || !runs.all_unique())
 }

@@ -1,4 +1,4 @@
-//! Runtime capture: running the tests under an audit hook, to see which files they open.
+//! Running the tests under an audit hook, to see which files they open.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process};
 use wait_timeout::ChildExt;
 
-use super::layout::Layout;
-use super::resolve::is_python;
+use super::modules::is_source;
 use crate::config::FILE;
 use crate::config::census::{Census, Command};
 use crate::derive::Project;
+use crate::derive::census::graph::Role;
 use crate::signals::Deferral;
 use crate::text::printable;
 
@@ -35,49 +35,28 @@ const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
 /// What the run showed, as the hook logged it.
 #[derive(Default)]
-struct Observed {
-    /// Python files that were executed.
-    loaded: BTreeSet<String>,
-    /// Files whose tests ran. Only pytest tells.
-    ran: BTreeSet<String>,
-    opens: BTreeMap<String, BTreeSet<String>>,
+pub struct Observed {
+    pub status: ExitStatus,
+    /// Sources that were executed.
+    pub loaded: BTreeSet<String>,
+    /// Files whose tests ran, and those of them with a failure. Only pytest tells.
+    pub ran: BTreeSet<String>,
+    pub failed: BTreeSet<String>,
+    /// Whether pytest went through all its tests, and did not stop at a failure.
+    pub ran_to_the_end: bool,
+    pub opens: BTreeMap<String, BTreeSet<String>>,
 }
 
-/// Runs the capture command, and returns the new contents of the runtime file.
-pub fn run(project: &Project, settings: &Census) -> Result<Vec<u8>> {
-    let Some(command) = &settings.capture else {
-        bail!(
-            "{FILE} has no `census.capture`; set it to the command that runs the tests, such as `python3 -m pytest`, and stage it"
-        );
-    };
-    let mut layout = Layout::load(project, settings)?;
-    let Observed { loaded, ran, opens } = observe(project, &layout, command)?;
-    ensure!(
-        !loaded.is_empty(),
-        "`{}` ran no tracked Python file under the audit hook, so nothing was changed; it must start Python 3.9 or later, without -I, -E or -S, and pass PYTHONPATH on",
-        printable(&command.program)
-    );
-    ensure!(
-        !opens.is_empty(),
-        "no test opened a tracked, watched file, so nothing was changed; check `census.watch` in {FILE}, and that the tests use this working tree and not an installed copy"
-    );
-    // A file that pytest only collected has not shown what its tests open.
-    let only_collected = |file: &String| !ran.is_empty() && layout.is_runnable(file.as_bytes());
-    let complete: BTreeSet<_> =
-        loaded.iter().filter(|it| !only_collected(it)).chain(&ran).collect();
-    let runtime = &mut layout.runtime;
-    runtime.opens.retain(|file, _| !complete.contains(file));
-    opens
-        .into_iter()
-        .for_each(|(file, paths)| runtime.opens.entry(file).or_default().extend(paths));
-    runtime.render()
-}
-
-fn observe(project: &Project, layout: &Layout, command: &Command) -> Result<Observed> {
+pub fn observe(
+    project: &Project,
+    settings: &Census,
+    roles: &[Role],
+    command: &Command,
+) -> Result<Observed> {
     // Declared first: a fatal signal takes effect only once the folder is gone.
     let signals = Deferral::begin();
     let folder = tempfile::Builder::new().prefix("trueup-capture-").tempdir();
-    let folder = folder.and_then(|it| inject(it.path(), project, layout).map(|()| it));
+    let folder = folder.and_then(|it| inject(it.path(), project, settings, roles).map(|()| it));
     let folder = folder.context("cannot write the audit hook (set TMPDIR to a writable folder)")?;
 
     let given = command.variables.get("PYTHONPATH").map(Into::into);
@@ -97,11 +76,12 @@ fn observe(project: &Project, layout: &Layout, command: &Command) -> Result<Obse
             format!("cannot start `{program}` (install it, or correct `census.capture` in {FILE})")
         })?;
     let status = wait(child, &signals)?;
+    let observed = Observed::parse(status, &fs::read_to_string(folder.path().join(LOG))?)?;
     ensure!(
-        status.success(),
-        "`{program}` failed ({status}), so nothing was changed; make the tests pass and capture again"
+        !observed.loaded.is_empty(),
+        "`{program}` ran no tracked Python file under the audit hook ({status}), so nothing was changed; it must start Python 3.9 or later, without -I, -E or -S, and pass PYTHONPATH on"
     );
-    Observed::parse(&fs::read_to_string(folder.path().join(LOG))?)
+    Ok(observed)
 }
 
 fn wait(mut child: process::Child, signals: &Deferral) -> Result<ExitStatus> {
@@ -118,14 +98,15 @@ fn wait(mut child: process::Child, signals: &Deferral) -> Result<ExitStatus> {
 
 /// The manifest is the root and then each path that matters, after letters for its roles, with NUL
 /// between them. The hook can read that without importing anything.
-fn inject(folder: &Path, project: &Project, layout: &Layout) -> io::Result<()> {
+fn inject(folder: &Path, project: &Project, settings: &Census, roles: &[Role]) -> io::Result<()> {
     let mut manifest = project.repo.root().as_os_str().as_encoded_bytes().to_vec();
-    for file in project.snapshot.entries().filter(|file| str::from_utf8(file.path).is_ok()) {
+    let files = project.snapshot.entries().zip(roles);
+    for (file, role) in files.filter(|(file, _)| str::from_utf8(file.path).is_ok()) {
         let roles = [
-            (b'w', layout.settings.watch.is_match(file.path)),
-            (b'p', is_python(file.path)),
-            (b't', layout.is_test_file(file.path)),
-            (b'r', layout.is_runnable(file.path)),
+            (b'w', settings.watch.is_match(file.path)),
+            (b'p', is_source(file.path)),
+            (b't', *role != Role::Other),
+            (b'r', role.is_runnable()),
         ];
         let roles: Vec<_> =
             roles.iter().filter(|(_, holds)| *holds).map(|(letter, _)| *letter).collect();
@@ -144,20 +125,24 @@ fn inject(folder: &Path, project: &Project, layout: &Layout) -> io::Result<()> {
 
 impl Observed {
     /// Each record is an event, a file and a path, each ended by NUL.
-    fn parse(log: &str) -> Result<Self> {
-        let mut observed = Self::default();
+    fn parse(status: ExitStatus, log: &str) -> Result<Self> {
+        let mut observed = Self { status, ..Self::default() };
+        let (mut sessions_ended, mut sessions_stopped) = (false, false);
         for record in log.split_terminator('\0').collect::<Vec<_>>().chunks(3) {
             match *record {
-                ["loaded", file, _] => observed.loaded.insert(file.into()),
-                ["ran", file, _] => observed.ran.insert(file.into()),
+                ["loaded", file, _] => _ = observed.loaded.insert(file.into()),
+                ["ran", file, _] => _ = observed.ran.insert(file.into()),
+                ["failed", file, _] => _ = observed.failed.insert(file.into()),
                 ["opened", file, path] => {
-                    observed.opens.entry(file.into()).or_default().insert(path.into())
+                    _ = observed.opens.entry(file.into()).or_default().insert(path.into())
                 }
+                ["ended", _, _] => sessions_ended = true,
+                ["stopped", _, _] => sessions_stopped = true,
                 _ => bail!(
                     "the audit hook's log is incomplete, so nothing was changed; check that the disk has room"
                 ),
-            };
+            }
         }
-        Ok(observed)
+        Ok(Self { ran_to_the_end: sessions_ended && !sessions_stopped, ..observed })
     }
 }

@@ -1,0 +1,57 @@
+//! The files that no code names, because a framework finds them by their place.
+
+use bstr::ByteSlice;
+
+use super::modules::{Modules, slashed};
+use crate::derive::census::link::{Link, LinkKind, Members, Target};
+use crate::derive::census::paths::folder_of;
+use crate::derive::python::references::References;
+use crate::repo::Snapshot;
+use crate::text::file_name;
+
+/// Each of these runs before the tests below it.
+pub const SET_UP_FILES: [&str; 3] = ["conftest.py", "manage.py", "runtests.py"];
+
+/// Django and Alembic load what is in a folder of such a name.
+const SEARCHED_FOLDERS: [&str; 4] = ["management", "migrations", "templatetags", "versions"];
+
+/// Django and its usual companions look for these in every installed application.
+const SEARCHED_MODULES: [&str; 6] = ["admin", "apps", "checks", "models", "signals", "tasks"];
+
+/// With one of these a source reads its package's data by names that are not paths.
+const RESOURCE_READERS: [&str; 5] =
+    ["importlib/resources", "importlib_resources", "pkg_resources", "pkgutil", "jinja2"];
+
+pub fn is_in_searched_folder(path: &[u8]) -> bool {
+    folder_of(path)
+        .split_str("/")
+        .any(|name| SEARCHED_FOLDERS.iter().any(|it| it.as_bytes() == name))
+}
+
+pub fn reads_package_data(says: &References) -> bool {
+    says.imports.iter().any(|name| RESOURCE_READERS.iter().any(|it| name.starts_with(it)))
+}
+
+/// What Django finds in each application that a file's strings name, as `shop` or as
+/// `shop.apps.ShopConfig`. The data are its templates, fixtures and translations.
+pub fn installed_apps(
+    snapshot: &Snapshot,
+    modules: &Modules,
+    file: &[u8],
+    says: &References,
+) -> Vec<Link> {
+    let names = says.dotted.iter().chain(says.words.iter());
+    let named = names.flat_map(|name| modules.longest_near(&slashed(name), file));
+    let paths = named.map(|id| snapshot.numbered(id).path);
+    let apps = paths.filter(|path| matches!(file_name(path), b"__init__.py" | b"apps.py"));
+    let mut links = Vec::new();
+    for app in apps.map(|path| folder_of(path)) {
+        let link = |kind, members| Link { kind, target: Target::Folder(app.into(), members) };
+        let starts = SEARCHED_FOLDERS.into_iter().chain(SEARCHED_MODULES);
+        links.extend(
+            starts.map(|it| link(LinkKind::Discovers, Members::Between(it.into(), ".py".into()))),
+        );
+        links.push(link(LinkKind::MayUse, Members::Data));
+    }
+    links
+}
