@@ -4,7 +4,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::Status;
-use crate::config::{self, Config};
+use crate::config;
+use crate::derive::Project;
 use crate::install::summary::{self, Listing};
 use crate::install::{Coverage, Setup, hooks_are_live_in};
 use crate::repo::Repo;
@@ -54,7 +55,7 @@ impl Args {
                 ));
             }
             listings.push(Listing::new("Found", found));
-            listings.push(Listing::new(tense("Turned on", "Would turn on"), features(config)));
+            listings.push(Listing::new(tense("Turned on", "Would turn on"), features(&setup.project)));
         }
         let drivers = coverage.served.iter().map(|(name, files)| summary::driver_row(name, *files));
         listings.push(Listing::new("Merge drivers", drivers));
@@ -76,7 +77,7 @@ impl Args {
     }
 }
 
-fn features(config: &Config) -> Vec<String> {
+fn features(Project { config, snapshot, .. }: &Project) -> Vec<String> {
     let inventory = config
         .inventory
         .iter()
@@ -85,6 +86,8 @@ fn features(config: &Config) -> Vec<String> {
         let watched = first_few(it.watch.patterns());
         format!("census: which files of {watched} the tests use, for `trueup select`")
     });
+    let routed = config.census.iter().filter(|it| snapshot.get(&it.router).is_some());
+    let routing = routed.map(|it| format!("routing: a gate against new gaps in {}", it.router));
     let others = [
         (
             config.isolation.is_some(),
@@ -97,7 +100,7 @@ fn features(config: &Config) -> Vec<String> {
         ),
     ];
     let others = others.into_iter().filter(|(is_on, _)| *is_on).map(|(_, text)| text.into());
-    inventory.chain(census).chain(others).collect()
+    inventory.chain(census).chain(routing).chain(others).collect()
 }
 
 /// A generator may write hundreds of files.

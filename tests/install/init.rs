@@ -45,7 +45,6 @@ fn a_repository_without_tests_gets_only_drivers() {
 
 #[test]
 fn nothing_that_would_refuse_the_next_commit_is_turned_on() {
-    let router = "jobs:\n  route:\n    steps:\n      - uses: dorny/paths-filter@v3\n        with:\n          filters: |\n            app: ['src/**']\n";
     for (path, contents, held_back) in [
         ("a.agent.yaml", "profile-id: [", "`profiles`"),
         (
@@ -54,7 +53,7 @@ fn nothing_that_would_refuse_the_next_commit_is_turned_on() {
             "`isolation`",
         ),
         (".github/ci-module-registry.yml", "modules: 3", "`census`"),
-        (".github/workflows/ci-router.yml", router, "the routing gate"),
+        (".github/workflows/ci-router.yml", "jobs: {a: {steps: []}}", "the routing gate"),
     ] {
         let repo = Sandbox::new();
         repo.stage(&[PYTHON[0], PYTHON[1], (path, contents)]);

@@ -19,7 +19,7 @@ use super::attributes_file::{self, Line};
 use super::coverage::Coverage;
 use crate::atomic::{self, Replacement};
 use crate::config::{self, Config};
-use crate::derive::{Gates, Plan, Planner, Project, generators};
+use crate::derive::{Gates, Plan, Planner, Project, census, generators};
 use crate::repo::{Destination, Entry, Mode, Repo, Update};
 use crate::text::file_name;
 
@@ -73,6 +73,7 @@ impl<'r> Setup<'r> {
             "some files are in conflict; resolve and stage them, then run `trueup init` again"
         );
         setup.plan_config()?;
+        setup.plan_routing_baseline()?;
         let mut lacking = attributes::lacking_for_other_files(&setup.project)?;
         lacking.extend(attributes::lacking_for_derived_files(&setup.project)?);
         setup.plan_attributes(lacking)?;
@@ -90,6 +91,17 @@ impl<'r> Setup<'r> {
         };
         self.project.config = Config::parse(&text)?;
         self.include(config::FILE, text)
+    }
+
+    /// Only for a first configuration: later, a new fault is for a person to accept.
+    fn plan_routing_baseline(&mut self) -> Result<()> {
+        let (Some(_), Some(settings)) = (&self.starter, &self.project.config.census) else {
+            return Ok(());
+        };
+        for (path, text) in census::baseline(&self.project, settings)?.files {
+            self.include(&path.to_string(), text)?;
+        }
+        Ok(())
     }
 
     fn plan_attributes(&mut self, mut lacking: Vec<Line>) -> Result<()> {

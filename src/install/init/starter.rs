@@ -13,7 +13,7 @@ use crate::config::census::Census;
 use crate::config::inventory::Inventory;
 use crate::config::isolation::Isolation;
 use crate::config::profiles::Profiles;
-use crate::derive::{Feature, Gates, Planner, Project};
+use crate::derive::{Feature, Gates, Planner, Project, census};
 use crate::glob::Globs;
 use crate::repo::Snapshot;
 use crate::text::{counted, file_name, first_few, printable};
@@ -25,7 +25,7 @@ const HEADER: &str = "\
 
 /// The router is used whenever it is tracked, so turning it off takes a path that is not.
 const NO_ROUTER: &str =
-    "router: none  # the routing gate fails today: delete this line, and `trueup check` shows why";
+    "router: none  # the router cannot be read: delete this line, and `trueup check` shows why";
 
 pub struct Starter {
     pub text: String,
@@ -52,6 +52,7 @@ impl Starter {
 
         let mut held_back = Vec::new();
         for section in sections.iter_mut().filter(|section| section.is_on) {
+            section.add_likely_router(project)?;
             let Some(objection) = section.objection(project)? else { continue };
             let mut what = format!("`{}`", section.feature);
             section.is_on = false;
@@ -97,11 +98,22 @@ impl Section {
         format!("\n# {}\n{lines}", self.comment)
     }
 
-    /// Why a commit would be refused with this section on.
+    fn add_likely_router(&mut self, project: &Project) -> Result<()> {
+        let router = self.config()?.census.and_then(|it| census::likely_router(project, &it));
+        self.settings.extend(router.map(|path| one("router", &path)));
+        Ok(())
+    }
+
+    fn config(&self) -> Result<Config> {
+        Config::parse(self.lines().join("\n").as_bytes())
+    }
+
+    /// Why a commit would be refused with this section on. The routing gate's faults are no
+    /// reason, since its baseline will accept them.
     fn objection(&self, project: &mut Project) -> Result<Option<String>> {
-        project.config = Config::parse(self.lines().join("\n").as_bytes())?;
-        let plan =
-            Planner::new(project.repo, Gates::Run).plan(project).and_then(|it| it.complete());
+        project.config = self.config()?;
+        let gates = if self.feature == Feature::Census { Gates::Skip } else { Gates::Run };
+        let plan = Planner::new(project.repo, gates).plan(project).and_then(|it| it.complete());
         Ok(match plan {
             Ok(plan) => plan
                 .faults
@@ -135,7 +147,7 @@ fn inventory(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
 }
 
 fn census(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
-    let tests = survey.python_tests.as_ref().filter(|folder| !folder.is_empty())?;
+    let tests = survey.python_tests.as_ref()?;
     if survey.import_roots.is_empty() {
         return None;
     }
@@ -149,7 +161,7 @@ fn census(survey: &Survey, snapshot: &Snapshot) -> Option<Section> {
         comment: "Which sources each folder of tests consumes; `trueup select` picks tests by it.",
         settings: vec![
             one("output", standard.output.as_ref()?),
-            one("tests", tests),
+            one("tests", if tests.is_empty() { "." } else { tests }),
             many("watch", watch),
             many("import_roots", roots),
         ],

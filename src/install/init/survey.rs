@@ -54,15 +54,14 @@ impl Survey {
     pub fn of(snapshot: &Snapshot) -> Self {
         let files = snapshot.entries().filter(|entry| entry.is_file());
         let paths: Vec<_> = files.filter_map(|entry| str::from_utf8(entry.path).ok()).collect();
-        let mut survey =
-            Self { python_tests: tests_folder(&paths, &PYTHON_TESTS), ..Self::default() };
+        let mut survey = Self { python_tests: python_tests_folder(&paths), ..Self::default() };
         let shell_tests = tests_folder(&paths, &SHELL_TESTS).filter(|it| is_in_test_folder(it));
         for (language, folder, names) in [
             ("Python", &survey.python_tests, &PYTHON_TESTS[..]),
             ("shell", &shell_tests, &SHELL_TESTS),
         ] {
             let Some(folder) = folder else { continue };
-            let below = if folder.is_empty() { String::new() } else { everything_in(folder) + "/" };
+            let below = everything_in(folder) + "/";
             survey.tests.add(snapshot, language, names.iter().map(|name| format!("{below}{name}")));
         }
         survey.tests.add_other_languages(snapshot);
@@ -93,6 +92,25 @@ impl Survey {
             self.import_roots.insert(root.into());
         }
     }
+}
+
+/// A test outside this folder would never be selected, and each application of a Django project,
+/// also the next one, may have tests of its own.
+fn python_tests_folder(paths: &[&str]) -> Option<String> {
+    let folder = tests_folder(paths, &PYTHON_TESTS)?;
+    let names = Globs::built_in(&["test_*.py", "*_test.py", "tests.py"]);
+    let is_elsewhere = |path: &&str| {
+        names.is_match(file_name_str(path))
+            && !ancestors(path).any(|it| it == folder || is_side_folder(it))
+    };
+    let has_others = paths.iter().any(is_elsewhere);
+    let mut around = [folder.as_str()].into_iter().chain(ancestors(&folder));
+    let django_project = around.find(|it| paths.contains(&join(it, "manage.py").as_str()));
+    let wider = match TEST_FOLDERS.contains(&folder.as_str()) {
+        true => django_project.filter(|_| has_others),
+        false => django_project.or(has_others.then_some("")),
+    };
+    Some(wider.unwrap_or(&folder).into())
 }
 
 /// The top-level test folder with the most such files; failing that, the deepest folder that holds
@@ -214,7 +232,23 @@ mod tests {
                 "tests | tests/**/test*.py | libs/a/src libs/b | libs/a/src/** libs/b/b/**",
             ),
             ("lib/app/__init__.py test/test_a.py", "test | test/**/test*.py | lib | lib/**"),
-            ("six.py setup.py test_six.py", " | test*.py | . | *.py"),
+            ("six.py setup.py test_six.py", " | **/test*.py | . | *.py"),
+            (
+                "a/__init__.py a/tests.py b/__init__.py b/tests/test_b.py",
+                " | **/test*.py | . | a/** b/**",
+            ),
+            (
+                "manage.py a/__init__.py a/tests.py tests/test_b.py",
+                " | **/test*.py | . | *.py a/**",
+            ),
+            (
+                "manage.py a/__init__.py tests/test_b.py",
+                "tests | tests/**/test*.py | . | *.py a/**",
+            ),
+            (
+                "web/manage.py web/a/__init__.py web/a/tests/test_a.py",
+                "web | web/**/test*.py | web | web/a/**",
+            ),
             ("app/__init__.py app/testing.py", "none |  | . | app/**"),
             (
                 "bin/tool test.sh tests/test_a.sh tests/b.bats",
