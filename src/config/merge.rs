@@ -13,14 +13,18 @@ use crate::glob::Globs;
 pub struct FileRules {
     /// The files that the rules apply to. `*` stops at `/`, `**` crosses it.
     pub paths: Globs,
-    /// A rule for each JSON pointer, in which `*` is any one key or item.
+    /// A rule for each JSON pointer, in which `*` is any one key or item, `**` is any number of
+    /// them, and `a|b` is either.
     pub rules: BTreeMap<Pointer, DeclaredRule>,
 }
 
 impl FileRules {
-    /// Whether a rule changes a value that both sides changed alike.
+    /// Whether a rule may change a file that is the same on both sides.
     pub fn bears_on_equal_sides(&self) -> bool {
-        self.rules.values().any(|rule| matches!(rule, DeclaredRule::Named(NamedRule::Counter)))
+        self.rules
+            .values()
+            .flat_map(DeclaredRule::each)
+            .any(|rule| matches!(rule, DeclaredRule::Named(NamedRule::Counter | NamedRule::Bump)))
     }
 }
 
@@ -53,6 +57,17 @@ impl TryFrom<String> for Pointer {
 pub enum DeclaredRule {
     Named(NamedRule),
     Detailed(DetailedRule),
+    Several(Vec<DeclaredRule>),
+}
+
+impl DeclaredRule {
+    /// The rule itself, or those in a list of several.
+    pub fn each(&self) -> Vec<&Self> {
+        match self {
+            Self::Several(rules) => rules.iter().flat_map(Self::each).collect(),
+            rule => vec![rule],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
@@ -60,8 +75,24 @@ pub enum DeclaredRule {
 pub enum NamedRule {
     /// A list whose order is irrelevant and in which a removal holds.
     Set,
+    /// A collection whose entries do not bear on each other, so that all additions are kept.
+    Independent,
+    /// A collection in which order matters, so that two additions at one place conflict.
+    Ordered,
+    /// A collection that stays sorted if both sides are.
+    Sorted,
+    /// A list that merges as git merges lines.
+    Positional,
+    /// A list of Python requirements, each known by its normalised name and its marker.
+    Requirements,
+    /// A value that is taken from one side, and never merged inside.
+    Whole,
+    /// A pointer such as `#/components/schemas/User`, which must lead to a value of the file.
+    Reference,
     /// A number that becomes ours + theirs - base.
     Counter,
+    /// A version that every change raises. The lesser raise is applied to the greater version.
+    Bump,
     /// The greater of two contested numbers, versions or instants.
     Max,
     /// The lesser of two contested numbers, versions or instants.
@@ -81,17 +112,22 @@ pub struct DetailedRule {
     pub placeholder: Vec<serde_json::Value>,
     /// Keys of a mapping that change as one value.
     pub together: Vec<String>,
+    /// Keys of which a mapping may have only one.
+    pub one_of: Vec<String>,
+    /// The mapping whose keys are named here: by a string, a list of them or a mapping's keys.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refers_to: Option<Pointer>,
 }
 
 /// Serde's own untagged enums would hide which word or key is wrong.
 impl<'de> Deserialize<'de> for DeclaredRule {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-        use serde::de::{Error, MapAccess, Visitor};
+        use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+        use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 
-        struct WordOrMapping;
+        struct AnyForm;
 
-        impl<'de> Visitor<'de> for WordOrMapping {
+        impl<'de> Visitor<'de> for AnyForm {
             type Value = DeclaredRule;
 
             fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -102,12 +138,16 @@ impl<'de> Deserialize<'de> for DeclaredRule {
                 NamedRule::deserialize(StrDeserializer::new(word)).map(DeclaredRule::Named)
             }
 
+            fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<DeclaredRule, S::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list)).map(DeclaredRule::Several)
+            }
+
             fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<DeclaredRule, M::Error> {
                 DetailedRule::deserialize(MapAccessDeserializer::new(map))
                     .map(DeclaredRule::Detailed)
             }
         }
 
-        deserializer.deserialize_any(WordOrMapping)
+        deserializer.deserialize_any(AnyForm)
     }
 }

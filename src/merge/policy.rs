@@ -1,6 +1,6 @@
 //! The rules and checks under which a general driver merges one file.
 
-use super::engine::{Node, Rules, Versions};
+use super::engine::{Node, Rule, Rules, Versions};
 
 /// What a kind of file adds to its format. `data` is what a program that loads the file sees.
 pub trait Policy {
@@ -36,7 +36,10 @@ pub struct Combined<'p> {
 
 impl Policy for Combined<'_> {
     fn rules(&self, data: Versions) -> Rules<'_> {
-        self.declared.rules(data).then(self.built_in.rules(data))
+        // Whatever ties the entries of such a file together, its own rules and checks know.
+        let built_in =
+            self.built_in.rules(data).at("/**", Rule::Independent).at("/**", Rule::Sorted);
+        self.declared.rules(data).then(built_in)
     }
 
     fn overrules_git(&self) -> bool {

@@ -37,6 +37,32 @@ pub fn compare(one: &str, another: &str) -> Ordering {
     Version::lenient(one).cmp(&Version::lenient(another))
 }
 
+/// Makes the lesser of two raises of `base` once more, starting from the greater.
+///
+/// From 1.2.3, the sides 1.2.4 and 1.3.0 give 1.3.1, and 1.3.0 and 2.0.5 give 2.1.0. `None` unless
+/// all are plain numbers with dots, after the same `v` if any, and both sides are above the base.
+pub fn add_raises(base: &str, sides: [&str; 2]) -> Option<String> {
+    let prefix = base.strip_suffix(base.trim_prefix(['v', 'V']))?;
+    let numbers = |text: &str| -> Option<Vec<u64>> {
+        let parts = text.strip_prefix(prefix)?.split('.');
+        parts.map(|part| part.parse().ok().filter(|_| !part.starts_with('+'))).collect()
+    };
+    let [lesser, greater] = sides.into_iter().sorted_by(|a, b| compare(a, b)).collect_array()?;
+    let mut all = [numbers(base)?, numbers(lesser)?, numbers(greater)?];
+    let length = all.iter().map(Vec::len).max()?;
+    all.iter_mut().for_each(|numbers| numbers.resize(length, 0));
+    let [base, lesser, mut raised] = all;
+    let level = (0..length).find(|&level| lesser[level] != base[level])?;
+    raised[level] = raised[level].checked_add(lesser[level].checked_sub(base[level])?)?;
+    raised[level + 1..].copy_from_slice(&lesser[level + 1..]);
+    // As in 2026.01.5, a part may be padded with zeros.
+    let spelled = greater[prefix.len()..].split('.');
+    let widths = spelled.map(|part| if part.starts_with('0') { part.len() } else { 0 });
+    let parts = raised.iter().zip(widths.chain(std::iter::repeat(0)));
+    let parts = parts.map(|(number, width)| format!("{number:0width$}"));
+    Some(format!("{prefix}{}", parts.format(".")))
+}
+
 impl Version {
     /// `None` for a text that only starts like a version, such as `512Mi` or `1.x`.
     pub fn parse(text: &str) -> Option<Self> {
@@ -111,6 +137,21 @@ mod tests {
             }
         }
         assert_eq!(compare("v1.2", "1.2.0"), Ordering::Equal);
+    }
+
+    #[test]
+    fn both_raises_count() {
+        for (base, sides, raised) in [
+            ("1.2.3", ["1.2.4", "1.3.0"], Some("1.3.1")),
+            ("1.2.3", ["1.2.4", "1.2.4"], Some("1.2.5")),
+            ("1.2.3", ["2.0.5", "1.3.0"], Some("2.1.0")),
+            ("v0.9", ["v0.10", "v0.10"], Some("v0.11")),
+            ("2026.01.9", ["2026.02.0", "2026.01.10"], Some("2026.02.1")),
+            ("1.2.3", ["1.2.2", "1.3.0"], None),
+            ("1.2.3", ["1.2.4", "1.3.0-rc.1"], None),
+        ] {
+            assert_eq!(add_raises(base, sides).as_deref(), raised, "{sides:?}");
+        }
     }
 
     #[test]

@@ -175,6 +175,10 @@ impl Generator {
             (_, 0) if is_whole && depth < 3 => (Kind::Pairs, true),
             (_, 1) if is_whole && depth < 2 => (Kind::Records, true),
             (_, 2 | 3) if is_whole => (Kind::Strings, self.rng.bool()),
+            // With a common value, a new entry could be this one under another name.
+            _ if matches!(fate, Fate::Removed(_)) => {
+                return self.member(Kind::Strings, depth, fate, is_edited);
+            }
             (_, 4) if is_edited => return self.entry(Value::Lines(vec![]), fate),
             _ => return self.scalar(fate),
         };

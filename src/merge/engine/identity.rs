@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::rules::Rule;
-use super::tree::Node;
+use super::tree::{Node, Value};
 
 /// Fields that identify a record, best first.
 const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "guid"];
@@ -14,6 +14,14 @@ const ID_FIELDS: [&str; 4] = ["id", "_id", "uuid", "guid"];
 const NAME_FIELDS: [&str; 5] = ["key", "name", "slug", "repo", "path"];
 /// `user_id` may well refer to something else, so these count only in a record's first field.
 const IDENTITY_SUFFIXES: [&str; 6] = ["_id", "-id", "Id", "ID", "_name", "Name"];
+
+/// A string that starts with one of these and a space is a line of a script.
+const PROGRAMS: [&str; 40] = [
+    "apk", "apt", "apt-get", "bash", "bundle", "cargo", "cat", "cd", "chmod", "composer", "cp",
+    "curl", "docker", "echo", "export", "git", "go", "helm", "kubectl", "make", "mkdir", "mv",
+    "mvn", "node", "npm", "npx", "pip", "pnpm", "poetry", "pytest", "python", "python3", "rm",
+    "sh", "source", "sudo", "tar", "uv", "wget", "yarn",
+];
 
 pub type Name<'t> = Option<Cow<'t, str>>;
 
@@ -68,19 +76,61 @@ pub fn field_of<'t>(item: &'t Node<'t>, field: &str) -> Option<&'t str> {
 /// The name of an item in a list that has no identity field. It need not be unique.
 pub fn own_name<'t>(item: &'t Node<'t>) -> Name<'t> {
     if let Some(text) = item.as_str() {
-        return subject(text).map(Cow::Borrowed);
+        return subject(text);
     }
     resource_name(item).or_else(|| field_of(item, identity_fields(item).next()?).map(Cow::Borrowed))
 }
 
-/// `requests>=2` and `DEBUG=1` are about `requests` and `DEBUG`. An option, a URL or a sentence is
-/// about nothing but itself.
-fn subject(text: &str) -> Option<&str> {
-    let (subject, _) = text.split_once(['=', '<', '>'])?;
-    let subject = subject.trim_end_matches(['~', '!']).trim_end();
-    let is_name = subject.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-        && subject.chars().all(|c| c.is_alphanumeric() || "_-.[],".contains(c));
-    is_name.then_some(subject)
+/// Whether an item says what it is. A `path` may only say what it applies to, as a route's does.
+pub fn has_name(item: &Node) -> bool {
+    has_id(item) || identity_fields(item).any(|field| field != "path")
+}
+
+/// Whether a list could not hold the item twice.
+pub fn has_id(item: &Node) -> bool {
+    resource_name(item).is_some() || ID_FIELDS.iter().any(|field| field_of(item, field).is_some())
+}
+
+/// `PyYAML[c]>=6`, `DEBUG=1`, `left-pad@1.3` and `node:22` are about `pyyaml`, `debug`, `left-pad`
+/// and `node`. An option, a URL or a sentence is about nothing but itself.
+fn subject(text: &str) -> Name<'_> {
+    let in_name = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+    let (name, rest) = text.split_at(
+        text.trim_prefix('@').find(|c| !in_name(c))? + usize::from(text.starts_with('@')),
+    );
+    let rest = rest.strip_prefix('[').and_then(|it| it.split_once(']')).map_or(rest, |it| it.1);
+    let is_version = |text: &str| {
+        text.trim_start_matches(['v', '^', '~']).starts_with(|c: char| c.is_ascii_digit())
+    };
+    let has_value = rest.trim_start_matches([' ', '~', '!']).starts_with(['=', '<', '>'])
+        || rest.starts_with(" @ ")
+        || rest.strip_prefix(['@', ':']).is_some_and(is_version);
+    (has_value && name.starts_with(|c: char| c.is_alphanumeric() || "_@".contains(c)))
+        .then(|| name.to_lowercase().replace('_', "-").into())
+}
+
+/// Whether items get their meaning from their place: numbers, repeats, a command line, a script.
+pub fn is_positional(items: &[Node]) -> bool {
+    !items.iter().all(|item| item.is_map() || is_word(item))
+        || items.iter().filter_map(Node::as_str).any(is_for_a_shell)
+        || !items.iter().all_unique_with_hasher(FxBuildHasher)
+}
+
+/// A string, or a YAML alias, tagged value, date or `on`, which people use as one.
+fn is_word(item: &Node) -> bool {
+    match &item.value {
+        Value::Literal(text) => {
+            text.replace('_', "").parse::<f64>().is_err() && !text.starts_with('0')
+        }
+        value => matches!(value, Value::String(_)),
+    }
+}
+
+fn is_for_a_shell(text: &str) -> bool {
+    text.starts_with('-')
+        || text
+            .split_once(' ')
+            .is_some_and(|(first, _)| first.starts_with("./") || PROGRAMS.contains(&first))
 }
 
 /// `Service:web` for a Kubernetes object, or `Service:shop:web` with a namespace.

@@ -14,8 +14,16 @@ pub struct Merge<'t> {
     pub root: Merged<'t>,
     pub conflicts: Vec<Contested<'t>>,
     pub set_aside: Vec<SetAside<'t>>,
-    /// Whether a rule describes some collection that both sides changed.
-    pub is_ruled: bool,
+    /// What `bump` made of which versions.
+    pub bumps: Vec<String>,
+    /// Whether a rule or a sure doubt decided something, so that no other result is right.
+    pub is_binding: bool,
+}
+
+impl Merge<'_> {
+    pub fn notices(&self) -> Vec<String> {
+        self.set_aside.iter().map(ToString::to_string).chain(self.bumps.clone()).collect()
+    }
 }
 
 /// One entry: its versions, and what became of them.
@@ -27,8 +35,10 @@ pub struct Merged<'t> {
 pub enum Resolution<'t> {
     /// That side's value as a whole. If the side lacks the entry, it is deleted.
     Taken(Side),
-    /// A scalar that is made of both sides' changes.
+    /// A scalar that a rule made of both sides' changes.
     Computed(Box<Value<'t>>),
+    /// A string that was merged by line.
+    Blended(Box<Value<'t>>),
     Children(Vec<Merged<'t>>),
     Conflict,
 }
@@ -40,7 +50,9 @@ impl<'t> Merged<'t> {
         let made = match &self.resolution {
             Resolution::Taken(winner) => return self.versions[*winner].cloned(),
             Resolution::Conflict => return self.versions[side].cloned(),
-            Resolution::Computed(value) => Node::from(Value::clone(value)),
+            Resolution::Computed(value) | Resolution::Blended(value) => {
+                Node::from(Value::clone(value))
+            }
             Resolution::Children(children) => {
                 let children = children.iter().filter_map(|child| child.resolve(side));
                 if ours?.is_map() { Node::map(children) } else { Node::list(children) }
@@ -80,16 +92,50 @@ impl<'t> Merged<'t> {
     }
 }
 
+/// Why an entry is contested, though the sides may not both have changed it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// The sides put different things here, or changed neighbours in a positional list.
+    Replaced,
+    /// It is new, and nothing says where it goes among the other side's changes.
+    Unplaced,
+    AddedAtTwoPlaces,
+    /// It is new, and has the value of an entry that is gone from both sides.
+    Renamed,
+    /// The same, where the values are only alike, or common ones such as `true`.
+    PerhapsRenamed,
+    Renumbered,
+    NumberTaken,
+}
+
+impl Doubt {
+    fn remark(self) -> &'static str {
+        match self {
+            Self::Replaced => "",
+            Self::Unplaced => "; the other side also changes this place, and order may matter",
+            Self::AddedAtTwoPlaces => "; the other side adds it elsewhere",
+            Self::Renamed | Self::PerhapsRenamed => {
+                "; it looks like a new name for an entry that the other side removed"
+            }
+            Self::Renumbered => "; one side seems to have renumbered these entries",
+            Self::NumberTaken => "; the other side gives its number to another entry",
+        }
+    }
+}
+
 /// Shown as `/dependencies/react: ours "19.1", theirs "18.3", base "18.2"`.
 pub struct Contested<'t> {
     pub path: Vec<String>,
     pub values: Versions<'t>,
+    pub doubt: Option<Doubt>,
 }
 
 impl From<&Contested<'_>> for outcome::Conflict {
     fn from(conflict: &Contested) -> Self {
         let Sides { base, ours, theirs } = conflict.values.map(show);
-        Self::new(pointer(&conflict.path), format!("ours {ours}, theirs {theirs}, base {base}"))
+        let remark = conflict.doubt.map_or("", Doubt::remark);
+        let detail = format!("ours {ours}, theirs {theirs}, base {base}{remark}");
+        Self::new(pointer(&conflict.path), detail)
     }
 }
 

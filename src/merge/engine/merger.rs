@@ -2,13 +2,16 @@
 
 use std::mem::discriminant;
 
+use rustc_hash::FxHashSet;
+
 use super::children::{self, Slot};
 use super::decimal::add_changes;
 use super::diff3::merge_parts;
-use super::merged::{Contested, Merge, Merged, Resolution, SetAside};
+use super::merged::{Contested, Doubt, Merge, Merged, Resolution, SetAside, pointer};
 use super::rules::{Contest, Rule, Rules};
 use super::sides::{Decision, Side, Sides, decide};
 use super::tree::{KEY_SEPARATOR, Node, Value, Versions, layout_model};
+use crate::merge::version;
 
 /// Merges three trees. With no base, both sides added theirs.
 pub fn merge<'t>(roots: Versions<'t>, rules: &Rules) -> Merge<'t> {
@@ -40,11 +43,12 @@ fn run<'t>(
         path: vec![],
         conflicts: vec![],
         set_aside: vec![],
-        is_ruled: false,
+        bumps: vec![],
+        is_binding: false,
     };
     let resolution = start(&mut merger);
-    let Merger { conflicts, set_aside, is_ruled, .. } = merger;
-    Merge { root: Merged { versions, resolution }, conflicts, set_aside, is_ruled }
+    let Merger { conflicts, set_aside, bumps, is_binding, .. } = merger;
+    Merge { root: Merged { versions, resolution }, conflicts, set_aside, bumps, is_binding }
 }
 
 struct Merger<'m, 't> {
@@ -53,7 +57,8 @@ struct Merger<'m, 't> {
     path: Vec<String>,
     conflicts: Vec<Contested<'t>>,
     set_aside: Vec<SetAside<'t>>,
-    is_ruled: bool,
+    bumps: Vec<String>,
+    is_binding: bool,
 }
 
 impl<'t> Merger<'_, 't> {
@@ -98,20 +103,46 @@ impl<'t> Merger<'_, 't> {
         if self.has_rule(|rule| matches!(rule, Rule::Counter))
             && let Some(sum) = count(versions)
         {
+            self.is_binding = true;
             return Resolution::Computed(Box::new(sum));
+        }
+        if self.has_rule(|rule| matches!(rule, Rule::Bump))
+            && let Ok(nodes) = versions.try_map(|node| node.ok_or(()))
+            && let Ok(texts) = nodes.try_map(|node| node.scalar_text().ok_or(()))
+            && texts.ours != texts.base
+            && texts.theirs != texts.base
+        {
+            self.is_binding = true;
+            return self
+                .bump(nodes, texts)
+                .unwrap_or_else(|| self.contest(versions, parents, None));
         }
         if is_agreed && !self.rules.counts_within(&self.path) {
             return Resolution::Taken(Side::Ours);
         }
-        if !self.has_rule(|rule| matches!(rule, Rule::Atomic))
-            && let Some(merged) = self.merge_inside(versions)
-        {
+        let is_atomic = self.has_rule(|rule| matches!(rule, Rule::Atomic));
+        if !is_atomic && let Some(merged) = self.merge_inside(versions) {
             return merged;
         }
-        match versions.choose() {
+        // Mappings are equal in any order.
+        let is_ordered = self.has_rule(|rule| matches!(rule, Rule::Ordered))
+            && versions.ours.is_some_and(Node::is_map);
+        match versions.choose().filter(|_| is_agreed || !is_ordered) {
             Some(side) => Resolution::Taken(side),
-            None => self.settle(versions, self.winner(versions, parents)),
+            None => {
+                self.is_binding |= is_atomic;
+                self.contest(versions, parents, None)
+            }
         }
+    }
+
+    fn bump(&mut self, nodes: Sides<&Node>, texts: Sides<&str>) -> Option<Resolution<'t>> {
+        let Sides { base, ours, theirs } = texts;
+        let raised = version::add_raises(base, [ours, theirs])?;
+        let place = pointer(&self.path);
+        self.bumps
+            .push(format!("{place}: raised to {raised}, past ours {ours} and theirs {theirs}"));
+        Some(Resolution::Computed(Box::new(respelled(nodes.ours, raised))))
     }
 
     fn merge_inside(&mut self, versions: Versions<'t>) -> Option<Resolution<'t>> {
@@ -121,11 +152,14 @@ impl<'t> Merger<'_, 't> {
             return None;
         }
         if ours.is_map() || ours.is_list() {
-            let mixable = !self.follows_text || layout_model(versions).is_some();
+            let mixable = (!self.follows_text || layout_model(versions).is_some())
+                && (self.path.is_empty()
+                    || !are_rival_values(versions)
+                    || self.has_rule(|rule| rule.frees_children()));
             return mixable.then(|| self.merge_children(versions))?.map(Resolution::Children);
         }
         let text = self.merge_strings(versions.try_map(|node| node.ok_or(())).ok()?)?;
-        Some(Resolution::Computed(Box::new(Value::String(text.into()))))
+        Some(Resolution::Blended(Box::new(Value::String(text.into()))))
     }
 
     fn merge_strings(&self, nodes: Sides<&Node>) -> Option<String> {
@@ -146,7 +180,6 @@ impl<'t> Merger<'_, 't> {
 
     fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {
         let rules: Vec<_> = self.rules.matching(&self.path).collect();
-        self.is_ruled |= !rules.is_empty();
         let slots = children::slots(parents, &rules)?;
         let mut grouped: Vec<(&String, Option<Side>)> = Vec::new();
         for rule in rules {
@@ -167,12 +200,11 @@ impl<'t> Merger<'_, 't> {
     }
 
     fn merge_slot(&mut self, slot: &Slot<'t>, parents: Versions<'t>) -> Resolution<'t> {
-        let versions = slot.versions;
-        if slot.contested {
-            self.below(&slot.name(), |this| this.settle(versions, this.winner(versions, parents)))
-        } else {
-            self.merge_entry(Some(slot), versions, parents)
+        if slot.doubt.is_none() {
+            return self.merge_entry(Some(slot), slot.versions, parents);
         }
+        self.is_binding |= matches!(slot.doubt, Some(Doubt::Renamed | Doubt::NumberTaken));
+        self.below(&slot.name(), |this| this.contest(slot.versions, parents, slot.doubt))
     }
 
     fn group_winner(&mut self, keys: &[String], parents: Versions<'t>) -> Option<Side> {
@@ -191,7 +223,10 @@ impl<'t> Merger<'_, 't> {
                 _ => Resolution::Taken(winner.unwrap_or(Side::Ours)),
             },
             Some(side) if versions[side.opposite()] == versions.base => Resolution::Taken(side),
-            _ => self.below(&slot.name(), |this| this.settle(versions, winner)),
+            _ => {
+                self.is_binding = true;
+                self.below(&slot.name(), |this| this.settle(versions, winner, None))
+            }
         }
     }
 
@@ -200,11 +235,25 @@ impl<'t> Merger<'_, 't> {
         self.rules.matching(&self.path).find_map(|rule| rule.winner(&contest))
     }
 
-    fn settle(&mut self, values: Versions<'t>, winner: Option<Side>) -> Resolution<'t> {
+    fn contest(
+        &mut self,
+        values: Versions<'t>,
+        parents: Versions,
+        doubt: Option<Doubt>,
+    ) -> Resolution<'t> {
+        self.settle(values, self.winner(values, parents), doubt)
+    }
+
+    fn settle(
+        &mut self,
+        values: Versions<'t>,
+        winner: Option<Side>,
+        doubt: Option<Doubt>,
+    ) -> Resolution<'t> {
         let path = self.path.clone();
         match winner {
             Some(winner) => self.set_aside.push(SetAside { path, values, winner }),
-            None => self.conflicts.push(Contested { path, values }),
+            None => self.conflicts.push(Contested { path, values, doubt }),
         }
         winner.map_or(Resolution::Conflict, Resolution::Taken)
     }
@@ -226,8 +275,31 @@ fn count<'t>(versions: Versions) -> Option<Value<'t>> {
     };
     let base = versions.base.map_or(Some("0".into()), number)?;
     let sum = add_changes(&base, &number(versions.ours?)?, &number(versions.theirs?)?)?;
-    Some(match versions.ours?.value {
-        Value::Literal(_) => Value::Literal(sum.into()),
-        _ => Value::Number(sum.into()),
-    })
+    Some(respelled(versions.ours?, sum))
+}
+
+/// A scalar of the same kind as `model`.
+fn respelled<'t>(model: &Node, text: String) -> Value<'t> {
+    match model.value {
+        Value::Number(_) => Value::Number(text.into()),
+        Value::Literal(_) => Value::Literal(text.into()),
+        _ => Value::String(text.into()),
+    }
+}
+
+/// Whether each side has said what the whole collection is, so that a mix is what neither meant:
+/// both added it, or one emptied it while the other added to it. New mappings with the same keys
+/// cannot mix, since their members are rivals in turn.
+fn are_rival_values(versions: Versions) -> bool {
+    let Sides { base, ours: Some(ours), theirs: Some(theirs) } = versions else { return true };
+    let keys = |map| Node::children(map).iter().map(|member| &member.key).collect::<FxHashSet<_>>();
+    let Some(base) = base else {
+        return ours != theirs && !(ours.is_map() && keys(ours) == keys(theirs));
+    };
+    let [old, ours, theirs] = [base, ours, theirs].map(Node::children);
+    let adds = |children: &[Node]| {
+        let old: FxHashSet<_> = old.iter().map(|child| (&child.key, child)).collect();
+        children.iter().any(|child| !old.contains(&(&child.key, child)))
+    };
+    !old.is_empty() && ((ours.is_empty() && adds(theirs)) || (theirs.is_empty() && adds(ours)))
 }

@@ -4,8 +4,10 @@
 //! [`Siblings`] orders them, and [`decide`] keeps, deletes or contests each. [`merge`] applies them
 //! to a tree. What both sides changed goes to the [`Rule`]s, or comes back as a [`Contested`].
 
+mod audit;
 mod children;
 mod compare;
+mod constraints;
 mod decimal;
 mod diff3;
 mod identity;
@@ -13,17 +15,20 @@ mod merged;
 mod merger;
 mod order;
 pub mod pairing;
+mod pattern;
 mod repeats;
 mod rules;
 mod sides;
 mod source;
 mod tree;
 
+pub use audit::{disputed_moves, refutes};
+pub use constraints::unmet_rules;
 pub use diff3::{Chunk, chunks};
 pub use merged::{Contested, Merge, Merged, Resolution, SetAside, pointer};
 pub use merger::{merge, merge_members, merge_text};
-pub use order::{Siblings, Tie};
-pub use repeats::{repeated_identities, repeated_items};
+pub use order::Siblings;
+pub use repeats::repeated_identities;
 pub use rules::{Contest, Rule, Rules};
 pub use sides::{Decision, Side, Sides, decide};
 pub use source::{Source, Style};

@@ -59,11 +59,6 @@ impl<'r> Siblings<'r> {
         self.weave(leader, &moved, theirs_first)
     }
 
-    /// Like [`Self::arrange`], but what only theirs moved stays where ours has it.
-    pub fn arrange_after_ours(&self, theirs_first: impl Fn(Tie) -> bool) -> Vec<usize> {
-        self.weave(Side::Ours, &FxHashSet::default(), theirs_first)
-    }
-
     fn moved_by(&self, side: Side) -> FxHashSet<usize> {
         let places = hunks(&self.old.base, &self.old[side]).into_iter().flat_map(|hunk| hunk.after);
         places.map(|place| self.old[side][place as usize]).collect()

@@ -145,6 +145,10 @@ impl<T: Hash> FromIterator<T> for Fingerprint {
 }
 
 impl Fingerprint {
+    pub fn parts(&self) -> &[u64] {
+        &self.0
+    }
+
     /// The share of their parts that two items have in common, from 0 to 1.
     pub fn overlap(&self, other: &Self) -> f32 {
         let paired = self.0.iter().merge_join_by(&other.0, |a, b| a.cmp(b));

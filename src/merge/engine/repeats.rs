@@ -5,12 +5,13 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::identity::{declared_name, field_of, identity_fields};
+use super::identity::{declared_name, field_of, identity_fields, own_name};
 use super::merged::pointer;
-use super::rules::Rules;
+use super::rules::{Rule, Rules};
 use super::tree::Node;
 
 /// Up to this size, a search beats a hash table.
@@ -32,17 +33,15 @@ pub fn repeated_identities(root: &Node, rules: &Rules) -> Vec<String> {
         } else if let Some(field) = identity_fields(&node.children()[0]).next() {
             let names = repeated(children.filter_map(|item| field_of(item, field)));
             names.into_iter().map(|name| message(field, name.into())).collect()
-        } else {
+        } else if rules.matching(path).any(|rule| matches!(rule, Rule::Positional)) {
             Vec::new()
+        } else {
+            // One string twice is harmless, or meant. Two values for one subject are neither.
+            let named = children.filter_map(|item| Some((own_name(item)?, item.as_str())));
+            let named = named.enumerate().unique_by(|(at, (_, text))| text.ok_or(*at));
+            let names = repeated(named.map(|(_, (name, _))| name));
+            names.into_iter().map(|name| message("item", name)).collect()
         }
-    })
-}
-
-/// Equal items of one list, which may be meant.
-pub fn repeated_items(root: &Node) -> Vec<String> {
-    find(root, |node, _| {
-        let items = if node.is_list() { node.children() } else { &[] };
-        repeated(items.iter()).into_iter().map(Node::to_string).collect()
     })
 }
 
@@ -67,7 +66,7 @@ fn find<'t>(
     findings
 }
 
-pub(super) fn repeated<T: Clone + Eq + Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
+fn repeated<T: Clone + Eq + Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
     let all: SmallVec<T, SMALL> = all.collect();
     if all.len() <= SMALL {
         let again = all.iter().enumerate().filter(|&(at, one)| all[..at].contains(one));

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::compare::compare;
+use super::pattern::Pattern;
 use super::sides::Side;
 use super::tree::{Node, Versions};
 
@@ -16,7 +17,15 @@ pub enum Rule<'r> {
     Identity(Box<Identify<'r>>),
     /// A list's items are identified by their values, and their order means nothing.
     Set,
-    /// Children come in order of first appearance in base, ours and theirs.
+    /// A list's items are known only by their places.
+    Positional,
+    /// The children do not bear on each other. Two new collections merge as if the base's was empty.
+    Independent,
+    /// The order of the children is part of the data.
+    Ordered,
+    /// The children stay sorted if both sides are, however few they are.
+    Sorted,
+    /// Children are independent, and come in order of first appearance in base, ours and theirs.
     FirstAppearance,
     /// How a program sorts the children. If both sides are in that order, so is the result.
     SortedBy(fn(&Node, &Node) -> Ordering),
@@ -26,6 +35,16 @@ pub enum Rule<'r> {
     Atomic,
     /// `ours + theirs - base`, also where the sides are equal.
     Counter,
+    /// Both raises of a version count, also where the sides are equal.
+    Bump,
+
+    // These three decide nothing. A result that breaks one has a fault.
+    /// A mapping has at most one of these keys.
+    OneOf(Vec<String>),
+    /// The value, or each of its children, names a key of the mapping at this pointer.
+    RefersTo(String),
+    /// A value that starts with `#/` is a pointer to a value of the file.
+    Reference,
 
     // The rest settle a contested value. They are tried in the order of their declaration.
     Max,
@@ -69,6 +88,16 @@ impl<'r> Rule<'r> {
         matches!(self, Self::Key(_) | Self::Identity(_) | Self::Set)
     }
 
+    /// Whether the children of two new collections can stand side by side.
+    pub(super) fn frees_children(&self) -> bool {
+        self.identifies_items() || matches!(self, Self::Independent | Self::FirstAppearance)
+    }
+
+    fn describes_children(&self) -> bool {
+        self.frees_children()
+            || matches!(self, Self::Positional | Self::Ordered | Self::Together(_) | Self::Atomic)
+    }
+
     pub(super) fn winner(&self, contest: &Contest) -> Option<Side> {
         let Versions { ours, theirs, .. } = contest.values;
         let greater = |order| match order {
@@ -92,7 +121,14 @@ impl<'r> Rule<'r> {
 
 #[derive(Default)]
 pub struct Rules<'r> {
-    rules: Vec<(Vec<String>, Rule<'r>)>,
+    rules: Vec<Placed<'r>>,
+}
+
+struct Placed<'r> {
+    pattern: Pattern,
+    rule: Rule<'r>,
+    /// How many sets of rules lie [over](Rules::over) this one's.
+    layer: usize,
 }
 
 impl<'r> Rules<'r> {
@@ -100,12 +136,9 @@ impl<'r> Rules<'r> {
         Self::default()
     }
 
-    /// Adds a rule at a JSON pointer, in which `*` is any one key or item. A final `**` is the
-    /// value itself and all below it. The root is `""`.
-    pub fn at(mut self, pointer: &str, rule: Rule<'r>) -> Self {
-        let steps = pointer.split('/').skip(1);
-        let steps = steps.map(|step| step.replace("~1", "/").replace("~0", "~"));
-        self.rules.push((steps.collect(), rule));
+    /// Adds a rule for the values that a [`Pattern`] names.
+    pub fn at(mut self, pattern: &str, rule: Rule<'r>) -> Self {
+        self.rules.push(Placed { pattern: Pattern::new(pattern), rule, layer: 0 });
         self
     }
 
@@ -115,30 +148,34 @@ impl<'r> Rules<'r> {
         self
     }
 
+    /// Like [`Self::then`], but `defaults` describe only the collections that these do not.
+    pub fn over(self, mut defaults: Self) -> Self {
+        let layers = self.rules.last().map_or(0, |last| last.layer + 1);
+        defaults.rules.iter_mut().for_each(|placed| placed.layer += layers);
+        self.then(defaults)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
     }
 
-    pub(super) fn matching(&self, path: &[impl AsRef<str>]) -> impl Iterator<Item = &Rule<'r>> {
-        let matches = |pattern: &[String]| {
-            let deep_enough = match pattern.last() {
-                Some(last) if last == "**" => path.len() + 1 >= pattern.len(),
-                _ => path.len() == pattern.len(),
-            };
-            deep_enough && agree(pattern, path)
-        };
-        self.rules.iter().filter(move |(pattern, _)| matches(pattern)).map(|(_, rule)| rule)
+    pub(super) fn all(&self) -> impl Iterator<Item = (&Pattern, &Rule<'r>)> {
+        self.rules.iter().map(|placed| (&placed.pattern, &placed.rule))
     }
 
-    /// Whether a counter lies at or below `path`, so that equal sides are not yet the answer.
+    pub(super) fn matching(&self, path: &[impl AsRef<str>]) -> impl Iterator<Item = &Rule<'r>> {
+        let mut top = None;
+        let matching = self.rules.iter().filter(move |Placed { pattern, rule, layer }| {
+            pattern.matches(path)
+                && (!rule.describes_children() || *top.get_or_insert(*layer) == *layer)
+        });
+        matching.map(|placed| &placed.rule)
+    }
+
+    /// Whether a rule at or below `path` adds up changes, so that equal sides are not yet the answer.
     pub(super) fn counts_within(&self, path: &[String]) -> bool {
-        self.rules.iter().any(|(pattern, rule)| {
-            let reaches = pattern.len() >= path.len() || pattern.last().is_some_and(|s| s == "**");
-            matches!(rule, Rule::Counter) && reaches && agree(pattern, path)
+        self.all().any(|(pattern, rule)| {
+            matches!(rule, Rule::Counter | Rule::Bump) && pattern.may_match_within(path)
         })
     }
-}
-
-fn agree(pattern: &[String], path: &[impl AsRef<str>]) -> bool {
-    pattern.iter().zip(path).all(|(wanted, step)| [step.as_ref(), "*", "**"].contains(&&**wanted))
 }

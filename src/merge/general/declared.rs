@@ -1,18 +1,23 @@
-//! Turns the rules that `.trueup.yml` declares for a path into the engine's.
+//! Turns the rules that `.trueup.yml` and the profiles declare for a path into the engine's.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::profiles::PROFILES;
 use crate::config::merge::{DeclaredRule, DetailedRule, FileRules, NamedRule, Pointer};
 use crate::glob::Globs;
 use crate::merge::context::Context;
 use crate::merge::engine::{Node, Rule, Rules, Side, Style, Value, Versions};
 use crate::merge::policy::Policy;
+use crate::merge::{kinds, requirement};
 
-/// The most specific pointer comes first, since the first rule that settles a value holds.
-pub struct Declared(Vec<(Pointer, DeclaredRule)>);
+/// The user's rules, and below them those of each profile.
+pub struct Declared(Vec<Layer>);
+
+type Layer = Vec<(Pointer, DeclaredRule)>;
 
 impl Declared {
     pub fn load(context: &Context) -> anyhow::Result<Self> {
@@ -25,13 +30,28 @@ impl Declared {
             files => files?,
         };
         let matching = files.into_iter().filter(|file| file.paths.is_match(&context.path));
-        let mut rules: Vec<_> = matching.flat_map(|file| file.rules).collect();
+        let mut rules: Layer = matching.flat_map(|file| file.rules).collect();
+        // The most specific pointer comes first, since the first rule that settles a value holds.
         rules.sort_by_key(|(pointer, _)| {
             let steps = || pointer.as_str().split('/');
-            (Reverse(steps().count()), steps().filter(|&step| step == "*").count())
+            (Reverse(steps().count()), steps().filter(|&step| step.starts_with('*')).count())
         });
-        Ok(Self(rules))
+        Ok(Self(vec![rules]))
     }
+
+    pub fn over_profiles_of(mut self, path: &[u8]) -> Self {
+        for (patterns, rules) in PROFILES {
+            if patterns.iter().any(|pattern| kinds::matches(pattern, path)) {
+                self.0.push(parse_profile(rules));
+            }
+        }
+        self
+    }
+}
+
+fn parse_profile(text: &str) -> Layer {
+    let rules = crate::yaml::parse::<BTreeMap<_, _>>("a profile", text.as_bytes());
+    rules.expect("a test reads every profile").into_iter().collect()
 }
 
 fn section<T: DeserializeOwned>(context: &Context) -> anyhow::Result<Vec<T>> {
@@ -61,44 +81,67 @@ impl Policy for Declared {
         let has_records = data.ours.is_some_and(|root| {
             root.is_list() && matches!(root.source.style, Style::Documents | Style::Lines)
         });
-        let mut rules = Rules::new();
-        for (pointer, rule) in &self.0 {
-            let pointer = pointer.as_str();
-            // A rule for a document must not lapse when the file gains a second one.
-            let in_each = has_records && !pointer.is_empty() && !pointer.starts_with("/*");
-            for pointer in
-                [pointer.into()].into_iter().chain(in_each.then(|| format!("/*{pointer}")))
-            {
-                rules = match rule {
-                    DeclaredRule::Named(name) => named(rules, &pointer, *name),
-                    DeclaredRule::Detailed(details) => detailed(rules, &pointer, details),
-                };
+        let layers = self.0.iter().map(|layer| {
+            let mut rules = Rules::new();
+            for (pointer, rule) in layer {
+                let pointer = pointer.as_str();
+                rules = add(rules, pointer, rule);
+                // A rule for a document must not lapse when the file gains a second one.
+                if has_records && !matches!(pointer.split('/').nth(1), None | Some("*" | "**")) {
+                    rules = add(rules, &format!("/*{pointer}"), rule);
+                }
             }
+            rules
+        });
+        layers.fold(Rules::new(), Rules::over)
+    }
+}
+
+fn add<'r>(rules: Rules<'r>, pointer: &str, rule: &'r DeclaredRule) -> Rules<'r> {
+    match rule {
+        DeclaredRule::Named(name) => match named(*name) {
+            owner @ Rule::Owner(_) => rules.at(&format!("{pointer}/**"), owner),
+            rule => rules.at(pointer, rule),
+        },
+        DeclaredRule::Detailed(details) => {
+            detailed(details).fold(rules, |all, it| all.at(pointer, it))
         }
-        rules
+        DeclaredRule::Several(several) => {
+            several.iter().fold(rules, |all, it| add(all, pointer, it))
+        }
     }
 }
 
-fn named<'r>(rules: Rules<'r>, pointer: &str, name: NamedRule) -> Rules<'r> {
+fn named<'r>(name: NamedRule) -> Rule<'r> {
     match name {
-        NamedRule::Set => rules.at(pointer, Rule::Set),
-        NamedRule::Counter => rules.at(pointer, Rule::Counter),
-        NamedRule::Max => rules.at(pointer, Rule::Max),
-        NamedRule::Min => rules.at(pointer, Rule::Min),
-        NamedRule::Ours => rules.at(&format!("{pointer}/**"), Rule::Owner(Side::Ours)),
-        NamedRule::Theirs => rules.at(&format!("{pointer}/**"), Rule::Owner(Side::Theirs)),
+        NamedRule::Set => Rule::Set,
+        NamedRule::Independent => Rule::Independent,
+        NamedRule::Ordered => Rule::Ordered,
+        NamedRule::Sorted => Rule::Sorted,
+        NamedRule::Positional => Rule::Positional,
+        NamedRule::Requirements => Rule::identity(|item| requirement::identity(item.as_str()?)),
+        NamedRule::Whole => Rule::Atomic,
+        NamedRule::Reference => Rule::Reference,
+        NamedRule::Counter => Rule::Counter,
+        NamedRule::Bump => Rule::Bump,
+        NamedRule::Max => Rule::Max,
+        NamedRule::Min => Rule::Min,
+        NamedRule::Ours => Rule::Owner(Side::Ours),
+        NamedRule::Theirs => Rule::Owner(Side::Theirs),
     }
 }
 
-fn detailed<'r>(rules: Rules<'r>, pointer: &str, details: &'r DetailedRule) -> Rules<'r> {
-    let DetailedRule { key, placeholder, together } = details;
+fn detailed(details: &DetailedRule) -> impl Iterator<Item = Rule<'_>> {
+    let DetailedRule { key, placeholder, together, one_of, refers_to } = details;
     let declared = [
         (!key.is_empty()).then(|| Rule::Key(key.clone())),
         (!together.is_empty()).then(|| Rule::Together(together.clone())),
+        (!one_of.is_empty()).then(|| Rule::OneOf(one_of.clone())),
+        refers_to.as_ref().map(|target| Rule::RefersTo(target.as_str().into())),
         (!placeholder.is_empty())
             .then(|| Rule::Placeholders(placeholder.iter().map(node).collect())),
     ];
-    declared.into_iter().flatten().fold(rules, |rules, rule| rules.at(pointer, rule))
+    declared.into_iter().flatten()
 }
 
 fn node(value: &serde_json::Value) -> Node<'_> {
@@ -111,6 +154,21 @@ fn node(value: &serde_json::Value) -> Node<'_> {
         Json::Array(items) => Node::list(items.iter().map(node)),
         Json::Object(members) => {
             Node::map(members.iter().map(|(key, value)| node(value).with_key(key)))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_profile_is_in_the_language_of_declared_rules() {
+        for (_, text) in PROFILES {
+            assert_eq!(
+                parse_profile(text).len(),
+                text.lines().filter(|it| it.starts_with('/')).count()
+            );
         }
     }
 }

@@ -45,21 +45,14 @@ impl Parsed for Job<'_> {
         if !self.new_faults(&gits).is_empty() {
             return None;
         }
-        if self.policy.overrules_git() && !self.rules.is_empty() {
-            let ruled = engine::merge(self.inputs.data(), &self.rules);
-            if ruled.conflicts.is_empty() && ruled.root.resolves_to(gits.data()) {
-                return Some(ruled.set_aside.iter().map(ToString::to_string).collect());
-            }
-            let unruled = || engine::merge(self.inputs.data(), &Rules::new());
-            if (ruled.is_ruled && ruled.conflicts.is_empty())
-                || !have_same_result(&ruled, &unruled())
-            {
-                return None;
-            }
+        if !self.policy.overrules_git() {
+            return Some(Vec::new());
         }
-        // Git keeps an item twice if the sides added it at different places.
-        let doubled = self.newly_found(&gits, |document| engine::repeated_items(document.data()));
-        (doubled.is_empty() || self.merge().is_err()).then(Vec::new)
+        let merge = engine::merge(self.inputs.data(), &self.rules);
+        if merge.conflicts.is_empty() && merge.root.resolves_to(gits.data()) {
+            return Some(merge.notices());
+        }
+        (!engine::refutes(&merge, gits.data())).then(Vec::new)
     }
 
     fn merge(&self) -> Result<Outcome, Stop> {
@@ -69,10 +62,10 @@ impl Parsed for Job<'_> {
         let ours = write(Side::Ours);
         if merge.conflicts.is_empty() && ours.regions.is_empty() {
             let text = self.verify(ours.text, &merge, &comments)?;
-            return Ok(Outcome::new(text).with_notices(&merge.set_aside));
+            return Ok(Outcome::new(text).with_notices(merge.notices()));
         }
         let conflicts = merge.conflicts.iter().map(Conflict::from).chain(ours.conflicts.clone());
-        let stop = Stop::conflicts(conflicts).with_notes(&merge.set_aside);
+        let stop = Stop::conflicts(conflicts).with_notes(&merge.notices());
         let writings = Sides::new(write(Side::Base), ours, write(Side::Theirs));
         if matches!(merge.root.resolution, Resolution::Conflict)
             || !self.can_show(&writings, &comments)
@@ -148,9 +141,15 @@ impl Job<'_> {
     fn new_faults(&self, document: &Document) -> Vec<String> {
         let mut faults = self.newly_found(document, |document| {
             let repeats = engine::repeated_identities(document.data(), &self.rules);
-            [document.faults.clone(), repeats, self.policy.faults(document.data())].concat()
+            let unmet = engine::unmet_rules(document.data(), &self.rules);
+            [document.faults.clone(), repeats, unmet, self.policy.faults(document.data())].concat()
         });
         faults.dedup();
+        if let Ok(versions) = self.inputs.data().try_map(|root| root.ok_or(()))
+            && self.policy.overrules_git()
+        {
+            faults.extend(engine::disputed_moves(versions, document.data()));
+        }
         faults
     }
 
@@ -167,8 +166,4 @@ impl Job<'_> {
         }
         found
     }
-}
-
-fn have_same_result(a: &Merge, b: &Merge) -> bool {
-    [Side::Ours, Side::Theirs].into_iter().all(|side| a.root.resolve(side) == b.root.resolve(side))
 }

@@ -8,6 +8,7 @@ mod declared;
 mod inputs;
 mod job;
 mod marking;
+mod profiles;
 mod splice;
 
 use self::declared::Declared;
@@ -30,7 +31,7 @@ pub fn merge(format: Format, files: Sides<&[u8]>, context: &Context) -> Result<O
         Some(check) => {
             merge_with(format, files, &Combined { declared: &declared, built_in: &*check() })
         }
-        None => merge_with(format, files, &declared),
+        None => merge_with(format, files, &declared.over_profiles_of(&context.path)),
     };
     merged.map_err(|stop| {
         let advice = kind.and_then(|kind| kind.regenerate).map(|command| {

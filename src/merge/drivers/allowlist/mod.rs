@@ -22,6 +22,8 @@ pub fn merge(files: Sides<&[u8]>, _: &Context) -> Result<Outcome, Stop> {
 
 fn rules(key: &'static [&'static str]) -> Rules<'static> {
     Rules::new()
+        .at("/**", Rule::Independent)
+        .at("/**", Rule::Sorted)
         .at("/owns", Rule::Set)
         .at("/rows", Rule::key(key))
         .at("/rows/*/count", Rule::decide(lower_of_two_drops))

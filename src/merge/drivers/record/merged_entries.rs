@@ -20,9 +20,10 @@ impl<'t> MergedEntries<'t> {
             unreachable!("mappings always merge member by member");
         };
         let mut this = Self { entries, reasons: Vec::new(), notices: Vec::new() };
-        for Contested { path, values } in merge.conflicts {
+        for Contested { path, values, doubt } in merge.conflicts {
             let fields = differences(path, values);
-            this.reasons.extend(fields.map(|(path, values)| (&Contested { path, values }).into()));
+            this.reasons
+                .extend(fields.map(|(path, values)| (&Contested { path, values, doubt }).into()));
         }
         for SetAside { path, values, winner } in merge.set_aside {
             this.notices.extend(set_aside(path, values, winner));

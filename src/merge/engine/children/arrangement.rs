@@ -18,9 +18,9 @@ const COLLATIONS: [fn(&str, &str) -> Ordering; 2] = [str::cmp, |a, b| {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
-    /// Sorted if both sides are: a mapping, the packages of a lock file.
+    /// Sorted if both sides are: a long mapping, the packages of a lock file.
     ByName,
-    /// A matter of taste: a set, a list with a declared key.
+    /// A matter of taste: a short mapping, a set, a list with a declared key.
     Free,
     /// Part of the data: two different rearrangements conflict.
     Meaningful,
@@ -57,7 +57,7 @@ fn shared_parts(a: &Slot, b: &Slot) -> usize {
 
 /// Sorts by the first comparison, declared or common, by which both sides are sorted.
 fn keep_sorted(arranged: &mut [usize], slots: &[Slot], siblings: &Siblings, rules: &[&Rule]) {
-    if arranged.iter().any(|&row| label(&slots[row]).is_none() || slots[row].contested) {
+    if arranged.iter().any(|&row| label(&slots[row]).is_none() || slots[row].doubt.is_some()) {
         return;
     }
     let mut sorts_by = |compare: &dyn Fn(&Slot, &Slot) -> Ordering| {

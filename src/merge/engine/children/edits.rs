@@ -1,7 +1,7 @@
 //! Finds the list items that a side edited, among those it seems to delete and add.
 
 use super::likeness::Print;
-use super::slot::{Gap, Slot, gaps, transfer};
+use super::slot::{BRANCHES, Gap, Slot, gaps, transfer};
 use crate::merge::engine::pairing::ALIKE;
 use crate::merge::engine::sides::Side;
 use crate::merge::engine::tree::Node;
@@ -11,7 +11,7 @@ const WINDOW: usize = 16;
 
 /// Pairs a removed and an added mapping when each is the other's one best likeness.
 pub fn pair_edited_items(slots: &mut [Slot]) {
-    for side in [Side::Ours, Side::Theirs] {
+    for side in BRANCHES {
         for Gap { removed, added } in gaps(slots, side).into_values() {
             let prints = |indices: &[usize], side| -> Vec<_> {
                 indices.iter().filter_map(|&i| slots[i].versions[side]).map(Print::of).collect()
@@ -40,13 +40,13 @@ fn best_likeness(print: &Print, near: usize, candidates: &[Print]) -> Option<usi
             (best, highest) = ((likeness > highest).then_some(index), likeness);
         }
     }
-    best.filter(|_| highest >= ALIKE)
+    best.filter(|_| highest > ALIKE)
 }
 
 /// Where a side put in as many items as it took out, pairs the nameless ones that `qualify`:
 /// an old item, and the slot of a new one.
 pub fn pair_by_place(slots: &mut [Slot], qualify: impl Fn(&Node, &Slot) -> bool) {
-    for side in [Side::Ours, Side::Theirs] {
+    for side in BRANCHES {
         let gaps = gaps(slots, side).into_values();
         for gap in gaps.filter(|gap| gap.removed.len() == gap.added.len()) {
             for (old, new) in gap.removed.into_iter().zip(gap.added) {

@@ -4,6 +4,9 @@ mod aligned;
 mod arrangement;
 mod edits;
 mod likeness;
+mod numbering;
+mod placement;
+mod renames;
 mod replacements;
 mod slot;
 
@@ -15,32 +18,86 @@ use rustc_hash::FxHashSet;
 use self::arrangement::{Order, arrange};
 use self::slot::Lists;
 pub use self::slot::Slot;
-use super::identity::{Name, declared_name, field_of, identity_field, own_name, repeats_ids};
+use super::identity::{
+    Name, declared_name, field_of, has_id, has_name, identity_field, is_positional, own_name,
+    repeats_ids,
+};
 use super::pairing;
 use super::rules::Rule;
-use super::sides::Side;
 use super::source::Style;
 use super::tree::{Node, Versions};
+
+/// Fewer keys than this may be in order by chance.
+const KEYS_SORTED_ON_PURPOSE: usize = 4;
 
 /// The entries in their merged order, or `None` if the sides disagree on an order that matters.
 pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>> {
     let lists = parents.map(|parent| parent.map_or(&[][..], Node::children));
+    let says = |wanted: fn(&Rule) -> bool| rules.iter().any(|rule| wanted(rule));
+    let is_independent = says(|rule| matches!(rule, Rule::Independent));
+    let is_ordered = says(|rule| matches!(rule, Rule::Ordered));
+    let (is_map, style) = (parents.ours?.is_map(), parents.ours?.source.style);
+    let is_log = !is_map && style == Style::Lines;
     let declared = rules.iter().find(|rule| rule.identifies_items());
-    let (mut slots, order) = if parents.ours?.is_map() {
-        (by_name(lists, |member| Some(Cow::Borrowed(&member.key))), Order::ByName)
+
+    let mut slots = if is_map {
+        by_name(lists, |member| Some(Cow::Borrowed(&member.key)))
     } else if let Some(rule) = declared {
-        let order = if matches!(rule, Rule::Identity(_)) { Order::ByName } else { Order::Free };
-        (by_unique_name(lists, |item| declared_name(rule, item)), order)
-    } else if let Some(slots) = by_suggested_identity(lists, parents.ours?.source.style) {
-        (slots, Order::Meaningful)
+        by_unique_name(lists, |item| declared_name(rule, item))
+    } else if says(|rule| matches!(rule, Rule::Positional)) {
+        return Some(aligned::slots(lists, false));
+    } else if let Some(slots) = by_suggested_identity(lists, style) {
+        slots
     } else {
-        return Some(aligned::slots(lists));
+        return Some(aligned::slots(lists, (is_log || is_independent) && !is_ordered));
     };
-    if rules.iter().any(|rule| matches!(rule, Rule::FirstAppearance)) {
-        slots.retain(|slot| slot.is_on(Side::Ours) || slot.is_on(Side::Theirs));
+    if says(|rule| matches!(rule, Rule::FirstAppearance)) {
+        slots.retain(|slot| !slot.is_gone());
         return Some(slots);
     }
+
+    let is_guessed = !is_map && declared.is_none();
+    if declared.is_none() {
+        renames::contest_renamed(&mut slots, is_independent);
+        renames::contest_renumbered(&mut slots, |slot| {
+            let is_numbered =
+                || !is_independent && slot.key().ends_with(|c: char| c.is_ascii_digit());
+            slot.identity.is_some()
+                && (!is_map || is_numbered())
+                && slot.node().is_some_and(Node::is_map)
+        });
+    }
+    if !is_independent && !matches!(declared, Some(Rule::Set | Rule::Identity(_))) {
+        numbering::contest_taken_numbers(&mut slots, lists, is_map);
+    }
+    if is_ordered {
+        placement::contest_doubled(&mut slots, |_| false);
+        placement::contest_unplaced(&mut slots, |_| true);
+    } else if is_guessed && !is_log {
+        placement::contest_doubled(&mut slots, |it| {
+            is_independent || it.node().is_some_and(has_id)
+        });
+        placement::contest_unplaced(&mut slots, |slot| needs_place(slot, is_independent));
+    }
+
+    let is_sorted =
+        says(|rule| matches!(rule, Rule::Sorted | Rule::SortedBy(_) | Rule::Identity(_)))
+            || (is_map && lists.base.len() >= KEYS_SORTED_ON_PURPOSE);
+    let order = match is_sorted {
+        _ if is_ordered || (is_guessed && !is_independent) => Order::Meaningful,
+        true => Order::ByName,
+        false => Order::Free,
+    };
     arrange(slots, order, rules)
+}
+
+/// Whether an item's meaning may depend on its neighbours: a nameless rule, or a pattern that takes
+/// back earlier ones.
+fn needs_place(slot: &Slot, is_independent: bool) -> bool {
+    slot.node().is_some_and(|item| match item.as_str() {
+        Some(text) => text.starts_with('!'),
+        None => item.is_map() && !is_independent && !(slot.identity.is_some() && has_name(item)),
+    })
 }
 
 /// Matches the items of a list that no rule describes. `None` if only their places tell them apart.
@@ -53,14 +110,14 @@ fn by_suggested_identity(lists: Lists, style: Style) -> Option<Vec<Slot>> {
     // Ids that every side repeats are references, as in a log. On one side only, they are damage.
     let filled = lists.into_iter().filter(|items| !items.is_empty());
     let ids_are_references = filled.map(repeats_ids).all_equal_value().ok()?;
-    if lists.into_iter().any(aligned::is_positional) {
+    if lists.into_iter().any(is_positional) {
         return None;
     }
     let mut slots = by_unique_name(lists, |item| own_name(item).filter(|_| !ids_are_references));
     edits::pair_edited_items(&mut slots);
     // A record that both sides rewrote alike needs its base, since a counter in it adds up.
     edits::pair_by_place(&mut slots, |old, new| {
-        (style == Style::Documents || new.is_agreed())
+        (style == Style::Documents || new.is_on_both())
             && new.node().is_some_and(|new| share_a_key(old, new))
     });
     replacements::contest(&mut slots);

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::merge::engine::identity::Name;
+use crate::merge::engine::merged::Doubt;
 use crate::merge::engine::order::sequence;
 use crate::merge::engine::pairing::Places;
 use crate::merge::engine::sides::{Side, Sides};
 use crate::merge::engine::tree::{Node, Versions};
+
+pub const BRANCHES: [Side; 2] = [Side::Ours, Side::Theirs];
 
 pub type Lists<'t> = Sides<&'t [Node<'t>]>;
 
@@ -17,14 +20,14 @@ pub struct Slot<'t> {
     /// Where each side has it.
     pub places: Places,
     pub identity: Name<'t>,
-    /// The sides put different things here, which must not be blended.
-    pub contested: bool,
+    /// Why it is contested whatever the sides did to it.
+    pub doubt: Option<Doubt>,
 }
 
 impl<'t> Slot<'t> {
     pub fn new(lists: Lists<'t>, places: Places) -> Self {
         let versions = lists.zip(places).map(|(items, place)| Some(&items[place?]));
-        Self { versions, places, identity: None, contested: false }
+        Self { versions, places, identity: None, doubt: None }
     }
 
     pub fn node(&self) -> Option<&'t Node<'t>> {
@@ -45,8 +48,26 @@ impl<'t> Slot<'t> {
         self.versions[side].is_some()
     }
 
-    pub fn is_agreed(&self) -> bool {
+    pub fn is_on_both(&self) -> bool {
         self.is_on(Side::Ours) && self.is_on(Side::Theirs)
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.is_on(Side::Base) && !self.is_on(Side::Ours) && !self.is_on(Side::Theirs)
+    }
+
+    pub fn is_added_only_by(&self, side: Side) -> bool {
+        self.is_on(side) && !self.is_on(Side::Base) && !self.is_on(side.opposite())
+    }
+
+    /// Whether `side` added, edited or removed it.
+    pub fn is_changed_by(&self, side: Side) -> bool {
+        self.versions[side] != self.versions.base
+    }
+
+    /// The first reason stands.
+    pub fn contest(&mut self, doubt: Doubt) {
+        self.doubt.get_or_insert(doubt);
     }
 }
 

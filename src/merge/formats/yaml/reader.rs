@@ -11,7 +11,7 @@ use std::sync::Arc;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 use itertools::Itertools;
 
-use super::scalars::{paragraph_end, plain};
+use super::scalars::{meaning, paragraph_end, plain};
 use crate::merge::engine::{Node, Source, Style, Value};
 use crate::merge::formats::document::{MAX_DEPTH, ReadError};
 use crate::merge::formats::layout::{self, Entry, next_token};
@@ -28,6 +28,8 @@ pub struct Reader<'a> {
     /// Those of the current document.
     anchors: Vec<&'a str>,
     pub faults: Vec<String>,
+    /// Where the entry of a block collection starts that is being read.
+    block_entry: Option<usize>,
 }
 
 type Step<'a> = (Event<'a>, Range<usize>);
@@ -44,6 +46,7 @@ impl<'a> Reader<'a> {
             comments: vec![],
             anchors: vec![],
             faults: vec![],
+            block_entry: None,
         }
     }
 
@@ -89,6 +92,7 @@ impl<'a> Reader<'a> {
                     let head =
                         if explicit { next_token(self.text, self.cursor) } else { self.cursor };
                     self.cursor = if explicit { span.end.max(head) } else { head };
+                    self.block_entry = None;
                     let first = self.next()?;
                     entries.push(Entry { head, ..self.value(first, 0)? });
                     // PyYAML refuses this, and elsewhere an alias would change its meaning.
@@ -195,6 +199,9 @@ impl<'a> Reader<'a> {
                 self.skip(',');
             }
         }
+        if is_map {
+            self.check_keys(&entries);
+        }
         let next = next_token(self.text, self.cursor);
         let (children, body, style) = if has_brackets {
             self.skip(if is_map { '}' } else { ']' });
@@ -220,6 +227,24 @@ impl<'a> Reader<'a> {
         Ok(Entry::bare(value(Arc::new(children)), body, style))
     }
 
+    /// Keys in one spelling are compared with those of all other formats.
+    fn check_keys(&mut self, members: &[Entry]) {
+        let plain = members.iter().filter(|it| !self.text[it.head..].starts_with(['"', '\'']));
+        let typed = plain.filter_map(|member| Some((meaning(&member.key)?, &member.key)));
+        let repeated = typed.unique().duplicates_by(|(meaning, _)| meaning.clone());
+        self.faults.extend(repeated.map(|(meaning, _)| format!("two keys are read as {meaning}")));
+    }
+
+    /// This parser lets a line between brackets start in any column, but others do not.
+    fn check_indentation(&mut self, head: usize) {
+        let before = self.text[..head].trim_end_matches(' ');
+        if before.ends_with('\n')
+            && self.block_entry.is_some_and(|block| head - before.len() <= column(self.text, block))
+        {
+            self.faults.push("a line between brackets is not indented enough".into());
+        }
+    }
+
     fn entry(
         &mut self,
         step: Step<'a>,
@@ -229,6 +254,11 @@ impl<'a> Reader<'a> {
     ) -> Result<Entry<'a>, ReadError> {
         let head = next_token(self.text, self.cursor);
         self.cursor = head;
+        if is_block {
+            self.block_entry = Some(head);
+        } else {
+            self.check_indentation(head);
+        }
         if !is_map {
             if is_block {
                 self.skip('-');
@@ -248,15 +278,18 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn column(text: &str, offset: usize) -> usize {
+    offset - text[..offset].rfind('\n').map_or(0, |at| at + 1)
+}
+
 /// An entry of a block collection also gets the comments below it that are indented further, and
 /// those in line with it that touch it and are followed by a blank line.
 fn block_entry_end(text: &str, entry: &Entry, next: usize) -> usize {
     let mut end = layout::tail_end(text, entry.body.end..next);
-    let column = || entry.head - text[..entry.head].rfind('\n').map_or(0, |at| at + 1);
     let (mut is_touching, mut is_deeper) = (true, true);
     for line in text[end..next].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
         let range = Source::range_in(text, line);
-        match line.find('#').map(|indent| indent.cmp(&column())) {
+        match line.find('#').map(|indent| indent.cmp(&column(text, entry.head))) {
             Some(Ordering::Greater) if is_deeper => end = range.end,
             Some(Ordering::Greater | Ordering::Equal) if is_touching => is_deeper = false,
             Some(_) => break,

@@ -27,6 +27,8 @@ pub struct CollectionLayout<'t> {
     /// The indentation of each side's children, if they have lines of their own, and of the result's.
     indents: Sides<Option<Cow<'t, str>>>,
     indent: Option<Cow<'t, str>>,
+    /// The indentation of the later lines, if the children start on the line of the bracket.
+    wrapped_indent: Option<&'t str>,
     /// Compared once, since memcmp is slow on an empty string's dangling pointer.
     keeps_indent: Sides<bool>,
 }
@@ -111,6 +113,9 @@ impl<'t> CollectionLayout<'t> {
             has_trailing_comma: pick(commas).unwrap_or(false),
             parents: fitting,
             keeps_indent: indents.as_ref().map(|own| *own == indent),
+            wrapped_indent: pick(
+                fitting.map(|node| wrapped_indent(node.filter(|_| indent.is_none())?)),
+            ),
             indents,
             indent,
         }
@@ -221,7 +226,8 @@ impl<'t> CollectionLayout<'t> {
                 let own = versions
                     .zip(Sides::NAMES)
                     .map(|(node, side)| Some(self.reindent(own(node)?, side, true)));
-                pick(own).or(self.indent.clone()).unwrap_or_default()
+                let wrapped = || self.wrapped_indent.map(Cow::Borrowed);
+                pick(own).or(self.indent.clone()).or_else(wrapped).unwrap_or_default()
             }
             _ => {
                 let models = self.model_leads(versions, is_first).map(own);
@@ -254,6 +260,11 @@ fn indent<'t>(parent: &Node<'t>) -> Option<Cow<'t, str>> {
         }
         _ => None,
     }
+}
+
+fn wrapped_indent<'t>(parent: &Node<'t>) -> Option<&'t str> {
+    let later = parent.children().iter().skip(1).find(|child| child.source.starts_line())?;
+    Some(Lead::of(later).indent).filter(|indent| indent.trim().is_empty())
 }
 
 fn ends<'t>(parent: &Node<'t>) -> (&'t str, &'t str) {

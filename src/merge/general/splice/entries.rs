@@ -59,11 +59,18 @@ impl<'s> Spliced<'s> {
         let bodies = || bodies(merged.versions, layout);
         match &merged.resolution {
             Resolution::Children(children) => self.collection(merged.versions, children, layout),
-            Resolution::Computed(value) => match &**value {
-                Value::Number(text) | Value::Literal(text) => self.push(text),
-                _ if self.string(bodies()) => {}
-                _ => self.report("both sides changed the same lines of this text"),
-            },
+            Resolution::Computed(value) => {
+                let old = merged.versions.ours.and_then(Node::as_str);
+                let new = Node::from(Value::clone(value));
+                let new = new.scalar_text().unwrap_or_default();
+                // A string keeps its quotes.
+                self.push(&old.map_or(new.into(), |old| bodies().ours.replacen(old, new, 1)));
+            }
+            Resolution::Blended(_) => {
+                if !self.string(bodies()) {
+                    self.report("both sides changed the same lines of this text");
+                }
+            }
             _ if have_style(merged.versions, Style::Paragraph) => _ = self.string(bodies()),
             _ => self.region(|this| this.push(&bodies()[this.side])),
         }

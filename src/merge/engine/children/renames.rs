@@ -1,0 +1,93 @@
+//! Contests the entries whose names cannot be trusted, since a side gave old values new names.
+
+use itertools::Itertools;
+
+use super::likeness::{Lookalikes, Print};
+use super::slot::{BRANCHES, Slot};
+use crate::merge::engine::merged::Doubt;
+use crate::merge::engine::pairing::ALIKE;
+use crate::merge::engine::sides::Side;
+
+/// An entry is gone from both sides, and one of them has its value under a new name.
+///
+/// ```text
+/// base {deploy: X}    ours {release: X}    theirs {} or {publish: X}
+/// ```
+pub fn contest_renamed(slots: &mut [Slot], only_if_sure: bool) {
+    let gone = Lookalikes::among(prints(slots, Side::Base, Slot::is_gone));
+    if gone.is_empty() {
+        return;
+    }
+    let mut successors = Vec::new();
+    for side in BRANCHES {
+        for (new, print) in prints(slots, side, |slot| !slot.is_on(Side::Base)) {
+            successors.extend(gone.nearest(&print).map(|(old, overlap)| (old, (new, overlap))));
+        }
+    }
+    for news in successors.into_iter().into_group_map().into_values() {
+        // Both sides gave it the same new name.
+        if news.iter().any(|&(new, overlap)| slots[new].is_on_both() && overlap >= ALIKE) {
+            continue;
+        }
+        for (new, overlap) in news {
+            let is_telling = slots[new].node().is_some_and(|node| {
+                !node.children().is_empty()
+                    || node.as_str().is_some_and(|text| text.contains([' ', '/']))
+            });
+            if overlap == 1.0 && is_telling {
+                slots[new].doubt = Some(Doubt::Renamed);
+            } else if overlap >= ALIKE && !only_if_sure {
+                slots[new].contest(Doubt::PerhapsRenamed);
+            }
+        }
+    }
+}
+
+/// One side has made an entry look more like another one of the base, which it changed too. Then
+/// the other side's edit of either may be meant for the other.
+///
+/// ```text
+/// base [{id: 1, path: /a}, {id: 2, path: /b}]    ours [{id: 1, path: /b}, {id: 2, path: /a}]
+/// ```
+pub fn contest_renumbered(slots: &mut [Slot], is_guess: impl Fn(&Slot) -> bool) {
+    let is_disputed = |slot: &Slot| {
+        BRANCHES.into_iter().all(|side| slot.is_changed_by(side))
+            && slot.is_on(Side::Base)
+            && slot.versions.ours != slot.versions.theirs
+    };
+    for side in BRANCHES {
+        let changed =
+            slots.iter().positions(|it| is_guess(it) && it.is_changed_by(side)).collect_vec();
+        if changed.len() < 2 || !changed.iter().any(|&at| is_disputed(&slots[at])) {
+            continue;
+        }
+        let prints = |side| {
+            changed.iter().filter_map(|&at| Some((at, print(&slots[at], side)?))).collect_vec()
+        };
+        let olds = Lookalikes::among(prints(Side::Base));
+        for (at, print) in prints(side) {
+            let own = olds.overlap(at, &print).unwrap_or(ALIKE.next_down());
+            if let Some((other, _)) = olds.nearest(&print).filter(|&(_, overlap)| overlap > own) {
+                for at in [at, other] {
+                    if is_disputed(&slots[at]) {
+                        slots[at].contest(Doubt::Renumbered);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn print<'t>(slot: &Slot<'t>, side: Side) -> Option<Print<'t>> {
+    let name = slot.identity.as_deref().filter(|_| slot.key().is_empty());
+    Some(Print::without(slot.versions[side]?, name))
+}
+
+fn prints<'t>(
+    slots: &[Slot<'t>],
+    side: Side,
+    is_wanted: impl Fn(&Slot<'t>) -> bool,
+) -> Vec<(usize, Print<'t>)> {
+    let wanted = slots.iter().enumerate().filter(|(_, slot)| is_wanted(slot));
+    wanted.filter_map(|(at, slot)| Some((at, print(slot, side)?))).collect()
+}
