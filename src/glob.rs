@@ -44,6 +44,12 @@ impl Globs {
         self.patterns()
             .map(|pattern| pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or(""))
     }
+
+    /// The literal end of each pattern. It has no leading `/`, since `**/a` matches `a`.
+    pub fn endings(&self) -> impl Iterator<Item = &str> {
+        let endings = self.patterns().filter_map(|it| it.rsplit(['*', '?', ']', '}', '\\']).next());
+        endings.map(|ending| ending.trim_start_matches('/'))
+    }
 }
 
 fn compile(patterns: &[String]) -> Result<GlobSet> {

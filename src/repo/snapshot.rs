@@ -104,7 +104,11 @@ impl Snapshot {
             seen = start.max(range.end);
             &self.slots[start..seen]
         });
-        unseen.map(|slot| self.entry(slot)).filter(|entry| globs.is_match(entry.path))
+        // Far cheaper than the patterns, and enough to rule out most paths.
+        let endings: Vec<_> = globs.endings().collect();
+        let likely =
+            unseen.filter(move |slot| endings.iter().any(|it| self.path(slot).ends_with_str(it)));
+        likely.map(|slot| self.entry(slot)).filter(|entry| globs.is_match(entry.path))
     }
 
     /// Adds an entry, or replaces the one at its path.
@@ -197,9 +201,10 @@ mod tests {
         };
         for _ in 0..200 {
             let snapshot = Snapshot::of_paths((0..30).map(|_| name(&["a", "b", "a/", "a.", "é"])));
-            let globs =
-                Globs::new((0..3).map(|_| name(&["a", "b", "a/", "*", "/**/", "{a,b}", "?"])))
-                    .unwrap();
+            let globs = Globs::new(
+                (0..3).map(|_| name(&["a", "b", "a/", "*", "**/", "/**/", "{a,b}", "?"])),
+            )
+            .unwrap();
             let every = snapshot.entries().filter(|entry| globs.is_match(entry.path));
             assert_eq!(snapshot.matching(&globs).collect::<Vec<_>>(), every.collect::<Vec<_>>());
         }
