@@ -42,12 +42,15 @@ pub(super) struct Contents {
 #[derive(Serialize, Deserialize)]
 struct Placed {
     state: FileState,
-    /// Differs once a command has touched the file.
-    stamp: (i64, i64, u64, u32),
+    stamp: Stamp,
 }
 
-fn stamp(about: &Metadata) -> (i64, i64, u64, u32) {
-    (about.mtime(), about.mtime_nsec(), about.size(), about.mode())
+/// Differs once a command has touched the file, even one that restores its time as `cp -p` does.
+type Stamp = ([i64; 4], u64, u32);
+
+fn stamp(about: &Metadata) -> Stamp {
+    let times = [about.mtime(), about.mtime_nsec(), about.ctime(), about.ctime_nsec()];
+    (times, about.size(), about.mode())
 }
 
 /// The leftovers that [`Contents::fill`] came upon.

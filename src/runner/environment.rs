@@ -13,14 +13,17 @@ const FIXED: [(&str, &str); 4] =
     [("LC_ALL", "C.UTF-8"), ("TZ", "UTC"), ("PYTHONHASHSEED", "0"), ("TRUEUP", "0")];
 
 /// These name the user's own build folder or dependencies.
-const USERS_BUILD: [&str; 8] = [
+const USERS_BUILD: [&str; 11] = [
+    "BUNDLE_GEMFILE",
     "CARGO_BUILD_BUILD_DIR",
     "CARGO_BUILD_TARGET_DIR",
     "CARGO_TARGET_DIR",
     "GOWORK",
     "INIT_CWD",
     "OLDPWD",
+    "UV_PROJECT",
     "UV_PROJECT_ENVIRONMENT",
+    "UV_WORKING_DIR",
     "npm_config_local_prefix",
 ];
 const LIBRARY_PATHS: [&str; 4] = ["NODE_PATH", "PERL5LIB", "PYTHONPATH", "RUBYLIB"];

@@ -54,6 +54,9 @@ pub(super) fn run(
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let started = {
         let _alone = STARTING.lock();
+        // This file is the folder's lock too. A command that outlives a killed trueup must go on
+        // holding it, even one that redirects its streams.
+        let _inherited = rustix::io::dup(stderr)?;
         command.spawn()
     };
     let mut child = started.with_context(|| {

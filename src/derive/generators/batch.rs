@@ -83,11 +83,9 @@ impl<'r> Generators<'r> {
                 printable(file.path)
             );
         }
-        let key = key(project.repo, job, job.edited.iter().copied())?;
+        let key = key(job, job.edited.iter().copied())?;
         let stored = || self.cache.stored(key).filter(|_| self.believes_cache && self.is_at_home());
-        if self.cache.recent(key).or_else(stored)
-            == Some(value(project.repo, job.owned.iter().copied())?)
-        {
+        if self.cache.recent(key).or_else(stored) == Some(value(job.owned.iter().copied())) {
             return Ok(None);
         }
         ensure_no_pattern_is_a_folder(project, job)?;
@@ -130,8 +128,8 @@ impl<'r> Generators<'r> {
         }
         let mut pairs = vec![
             // Unless the next pair has the same key, the edited files were stale.
-            (key(repo, job, job.edited.iter().copied())?, Digest::default()),
-            (key(repo, job, edited.iter().copied())?, value(repo, owned.iter().copied())?),
+            (key(job, job.edited.iter().copied())?, Digest::default()),
+            (key(job, edited.iter().copied())?, value(owned.iter().copied())),
         ];
         for &(key, value) in &pairs {
             self.cache.remember(key, value);
@@ -141,7 +139,7 @@ impl<'r> Generators<'r> {
                 .iter()
                 .filter(|it| project.snapshot.get(it.path).is_none_or(|old| old.id != it.id))
             {
-                pairs.push((made_here(repo, *file)?, Digest::default()));
+                pairs.push((made_here(*file), Digest::default()));
             }
             pairs.into_iter().for_each(|(key, value)| self.cache.store(key, value));
             // Approved code has written these, so they are approved too.
@@ -194,10 +192,7 @@ impl<'r> Generators<'r> {
 
     /// Whether a staged file is in no commit and was never generated, as after a careless `git add`.
     fn is_only_copy(&self, project: &Project, file: Entry) -> Result<bool> {
-        if !project.is_index()
-            || file.unmerged
-            || self.cache.stored(made_here(project.repo, file)?).is_some()
-        {
+        if !project.is_index() || file.unmerged || self.cache.stored(made_here(file)).is_some() {
             return Ok(false);
         }
         let held =
@@ -274,17 +269,17 @@ fn ensure_no_pattern_is_a_folder(project: &Project, job: &Job) -> Result<()> {
 }
 
 /// Stands for all that the command sees, with the edited files in this state.
-fn key<'e>(repo: &Repo, job: &'e Job, edited: impl Iterator<Item = Entry<'e>>) -> Result<Digest> {
+fn key<'e>(job: &'e Job, edited: impl Iterator<Item = Entry<'e>>) -> Result<Digest> {
     let head = serde_json::to_vec(&(job.generator, job.folder))?;
     let tools = job.tools.iter().filter(|tool| !job.edits(tool.path));
-    cache::digest(repo, &head, tools.chain(&job.inputs).copied().chain(edited))
+    Ok(cache::digest(&head, tools.chain(&job.inputs).copied().chain(edited)))
 }
 
-fn value<'e>(repo: &Repo, owned: impl Iterator<Item = Entry<'e>>) -> Result<Digest> {
-    cache::digest(repo, b"", owned)
+fn value<'e>(owned: impl Iterator<Item = Entry<'e>>) -> Digest {
+    cache::digest(b"", owned)
 }
 
 /// A key that is stored if a generator has made this very file in this clone.
-fn made_here(repo: &Repo, file: Entry) -> Result<Digest> {
-    cache::digest(repo, b"made", [file].into_iter())
+fn made_here(file: Entry) -> Digest {
+    cache::digest(b"made", [file].into_iter())
 }

@@ -8,8 +8,8 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::Result;
 use rustc_hash::FxHashMap;
+use sha1::{Digest as _, Sha1};
 
 use crate::repo::{Entry, Repo};
 
@@ -20,18 +20,15 @@ pub type Digest = [u8; 20];
 /// Keys with their values, the newest first.
 type Bucket = [[Digest; 2]; PAIRS_IN_BUCKET];
 
-pub fn digest<'e>(
-    repo: &Repo,
-    head: &[u8],
-    files: impl Iterator<Item = Entry<'e>>,
-) -> Result<Digest> {
+/// Plain SHA-1, which most processors do themselves. Git's own is several times slower.
+pub fn digest<'e>(head: &[u8], files: impl Iterator<Item = Entry<'e>>) -> Digest {
     let mut bytes = head.to_vec();
     for file in files {
         bytes.extend([0, file.mode as u8]);
         bytes.extend_from_slice(file.id.as_bytes());
         bytes.extend_from_slice(file.path);
     }
-    Ok(*repo.blob_id(&bytes)?.as_bytes().first_chunk().expect("an id has at least 20 bytes"))
+    Sha1::digest(bytes).into()
 }
 
 pub struct Cache<'r> {

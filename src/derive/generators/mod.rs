@@ -7,6 +7,7 @@ mod approvals;
 mod batch;
 mod cache;
 mod job;
+mod line_endings;
 mod program;
 mod run;
 mod workers;

@@ -17,6 +17,18 @@ const MANIFESTS: &str = "\
     pnpm-lock.yaml pnpm-workspace.yaml poetry.lock pom.xml pyproject.toml requirements.txt setup.cfg \
     setup.py tools.go uv.lock uv.toml yarn.lock";
 
+/// How a command starts, and the files in its folder that then say what runs.
+const TASK_FILES: [(&[&str], &str); 8] = [
+    (&["buf", "generate"], "buf.gen.yaml"),
+    (&["bun", "run"], "package.json"),
+    (&["just"], ".justfile Justfile justfile"),
+    (&["make"], "GNUmakefile Makefile makefile"),
+    (&["npm", "run"], "package.json"),
+    (&["pnpm", "run"], "package.json"),
+    (&["task"], "Taskfile.yaml Taskfile.yml"),
+    (&["yarn", "run"], "package.json"),
+];
+
 const SOURCE_EXTENSIONS: &str = "\
     awk bash c cc cjs cpp cs cts ex exs go h hbs hpp j2 java jinja js jsx kt lua md mjs mts php pl pm \
     py pyi rb rs sh swift tmpl ts tsx zsh";
@@ -33,9 +45,17 @@ impl Program {
         // Looking further would change what the stored approvals of plain generators cover.
         let is_plain = generator.single_output().is_some() && generator.setup.is_empty();
         let commands = [&generator.run, &generator.setup].into_iter().filter(|it| !it.is_empty());
-        commands
-            .map(|it| Self::of(if is_plain { it } else { without_wrapper(it) }, folder))
-            .collect()
+        let programs = |words: &Vec<String>| match is_plain {
+            true => vec![Self::of(words, folder)],
+            false => {
+                let task = |name: &str| Self { script: resolve(folder, name), search_folder: None };
+                task_files(words)
+                    .map(task)
+                    .chain([Self::of(without_wrapper(words), folder)])
+                    .collect()
+            }
+        };
+        commands.flat_map(programs).collect()
     }
 
     fn of(words: &[String], folder: &[u8]) -> Self {
@@ -73,6 +93,11 @@ impl Program {
     fn below_search_folder<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
         path_below_folder(self.search_folder.as_ref()?, path)
     }
+}
+
+fn task_files(words: &[String]) -> impl Iterator<Item = &'static str> {
+    let starts_with = |start: &[&str]| words.iter().take(start.len()).eq(start);
+    TASK_FILES.iter().filter(move |(start, _)| starts_with(start)).flat_map(|it| it.1.split(' '))
 }
 
 /// `uv run --frozen python gen.py` runs `python gen.py`, and `npx tsx gen.ts` runs `gen.ts`.

@@ -1,19 +1,20 @@
 //! Running one job, and gathering its files.
 
 use std::collections::BTreeMap;
+use std::ptr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 
 use super::approvals::command_line;
 use super::job::Job;
-use super::{cache, program};
+use super::{cache, line_endings, program};
 use crate::config::patterns::fixed_start;
 use crate::derive::project::Project;
 use crate::repo::{Entry, FileState};
-use crate::runner::{Call, Code, Folder, Leftovers, Runner};
+use crate::runner::{Call, Code, Folder, Leftovers, Runner, Trust};
 use crate::text::{folders_of, path_in, printable};
 
 /// The files that a job owns or edits, as it left them.
@@ -21,32 +22,28 @@ pub type Products = BTreeMap<BString, FileState>;
 
 pub fn run(project: &Project, runner: &Runner, job: &Job, code: &Code) -> Result<Products> {
     let generator = job.generator;
-    let has_setup = !generator.setup.is_empty();
-    // Without `setup` nothing is kept, so the folders of `each` can take turns.
-    let purpose = (code.name.as_str(), &generator.setup, has_setup.then_some(job.folder));
-    let mut folder = runner.folder_as_left(code, &serde_json::to_vec(&purpose)?)?;
+    let mut folder = runner.folder_as_left(code, &purpose(project, job)?)?;
     let files = job.files().copied().collect_vec();
     let failed = |words| format!("cannot generate {} with `{}`", job.name(), command_line(words));
 
-    if has_setup {
+    let products = if generator.setup.is_empty() {
+        folder.fill(&files, Leftovers::None).and_then(|_| run_in(&mut folder, project, job))
+    } else {
         let deciding =
             job.tools.iter().filter(|it| program::decides_installation(it.path, &generator.setup));
-        let cause = cache::digest(project.repo, b"", deciding.copied())?;
+        let cause = cache::digest(b"", deciding.copied());
         let setup = call(job, &generator.setup, generator.seconds_to_set_up());
-        let installed = folder.install(&files, &setup, cause.into());
-        installed.with_context(|| failed(&generator.setup))?;
-    } else {
-        folder.fill(&files, Leftovers::None).with_context(|| failed(&generator.run))?;
-    }
-    let attempt =
-        |folder: &mut Folder| run_in(folder, project, job).with_context(|| failed(&generator.run));
-    let mut products = attempt(&mut folder)?;
-    // An incremental build such as tsc's may skip a file that it wrote last time.
-    let may_be_short =
-        products.is_empty() || job.owned.iter().any(|it| !products.contains_key(it.path));
-    if has_setup && may_be_short && folder.fill(&files, Leftovers::Installed)? {
-        products = attempt(&mut folder)?;
-    }
+        folder.install(&files, &setup, cause.into()).with_context(|| failed(&generator.setup))?;
+        let products = run_among_leftovers(&mut folder, project, job, &files);
+        products.map_err(|error| match runner.trust() {
+            Trust::ThisClone => anyhow!(
+                "{error:#}\nif its installation is at fault, delete {} to have `setup` run again",
+                folder.path().display()
+            ),
+            _ => error,
+        })
+    };
+    let products = products.with_context(|| failed(&generator.run))?;
     if let Some(lost) = job.edited.iter().find(|it| !products.contains_key(it.path)) {
         let cause = format!(
             "it deleted {}; if the file is wholly its own, list it under `writes`",
@@ -54,20 +51,58 @@ pub fn run(project: &Project, runner: &Runner, job: &Job, code: &Code) -> Result
         );
         bail!("{}: {cause}", failed(&generator.run));
     }
-    Ok(products)
+    let as_added = |(path, state): (BString, FileState)| {
+        line_endings::as_git_adds(project, state.at(&path)).map(|state| (path, state))
+    };
+    products.into_iter().map(as_added).collect()
+}
+
+/// What tells the job's folder from the others of this clone.
+fn purpose(project: &Project, job: &Job) -> Result<Vec<u8>> {
+    let (generator, name) = (job.generator, job.generator.name());
+    // Several generators may edit one file, each with its own tools.
+    let mut namesakes = project.config.generators.iter().filter(|it| it.name() == name);
+    let number = namesakes.position(|it| ptr::eq(it, generator));
+    // Without `setup` nothing is kept, so the folders of `each` can take turns.
+    let installation = (!generator.setup.is_empty()).then_some((&generator.setup, job.folder));
+    Ok(serde_json::to_vec(&(&name, number, installation))?)
 }
 
 fn call<'a>(job: &'a Job, words: &'a [String], seconds: u32) -> Call<'a> {
     Call { words, folder: job.folder, env: &[], timeout: Duration::from_secs(seconds.into()) }
 }
 
-fn run_in(folder: &mut Folder, project: &Project, job: &Job) -> Result<Products> {
-    let generator = job.generator;
-    if !generator.setup.is_empty() {
-        for path in list(folder, project, job)?.iter().filter(|path| !job.edits(path)) {
-            folder.delete(path)?;
+/// An incremental build such as tsc's may skip a file that it wrote last time. So a file counts as
+/// gone only after a run without the notes that such a build leaves.
+fn run_among_leftovers(
+    folder: &mut Folder,
+    project: &Project,
+    job: &Job,
+    files: &[Entry],
+) -> Result<Products> {
+    let earlier = delete_products(folder, project, job)?;
+    let products = run_in(folder, project, job)?;
+    let mut expected =
+        job.owned.iter().map(|it| it.path).chain(earlier.iter().map(|it| it.as_bstr()));
+    if products.is_empty() || expected.any(|path| !products.contains_key(path)) {
+        delete_products(folder, project, job)?;
+        if folder.fill(files, Leftovers::Installed)? {
+            return run_in(folder, project, job);
         }
     }
+    Ok(products)
+}
+
+/// Deletes and returns the products in the folder that the snapshot did not put there.
+fn delete_products(folder: &Folder, project: &Project, job: &Job) -> Result<Vec<Vec<u8>>> {
+    let mut paths = list(folder, project, job)?;
+    paths.retain(|path| !(job.edits(path) && project.snapshot.get(path).is_some()));
+    paths.iter().try_for_each(|path| folder.delete(path))?;
+    Ok(paths)
+}
+
+fn run_in(folder: &mut Folder, project: &Project, job: &Job) -> Result<Products> {
+    let generator = job.generator;
     // As in a checkout, where protoc and its like expect the folder to be there.
     for pattern in generator.writes.as_written().map(|it| it.trim_prefix('/')) {
         let inside = path_in(job.folder, fixed_start(&format!("{pattern}*")).as_bytes());
