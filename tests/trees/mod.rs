@@ -12,7 +12,7 @@ mod solve;
 use crate::sandbox::Sandbox;
 
 /// A repository that knows the words of `words.sh`.
-fn script(repo: &Sandbox, lines: &str) -> String {
+pub fn script(repo: &Sandbox, lines: &str) -> String {
     repo.write("../words.sh", include_str!("words.sh"));
     repo.sh(&format!(". ~/words.sh\n{lines}"))
 }

@@ -1,4 +1,4 @@
-//! Generators: hermetic runs, approval, the cache and the limits.
+//! Generators that print their file: what they see, their approval, their order and their limits.
 
 use crate::sandbox::{Sandbox, assert_contains};
 
@@ -34,19 +34,6 @@ fn the_command_sees_exactly_the_staged_tools_and_inputs() {
         generating(INDEX, "find . -type f | sort; cat docs/a.md; env | grep -c ^GIT_ || true");
     repo.sh("echo unstaged >docs/a.md; touch docs/untracked.md; GIT_AUTHOR_NAME=x trueup write; trueup check");
     assert_eq!(repo.read("docs/index.md"), "./docs/a.md\n./make.sh\na\n0\n");
-}
-
-#[test]
-fn results_are_reused_until_an_input_changes() {
-    let repo = generating(INDEX, "cat docs/*.md");
-    repo.sh("trueup write; echo more >other.txt; git add -A; trueup check");
-    assert_eq!(runs(&repo), 1);
-    repo.sh("git mv docs/a.md docs/b.md; trueup check");
-    assert_eq!(runs(&repo), 2);
-    repo.sh(
-        "for result in .git/trueup/cache/generated/*; do echo damage >>$result; done; trueup check",
-    );
-    assert_eq!(runs(&repo), 3);
 }
 
 #[test]
@@ -160,7 +147,7 @@ fn a_failure_changes_nothing_and_says_why() {
 }
 
 #[test]
-fn an_interrupt_ends_the_command_and_removes_its_folder() {
+fn an_interrupt_ends_the_command() {
     let repo = generating(INDEX, "echo $$ >~/pid; kill -TERM $PPID; exec sleep 600");
     repo.fails(143, "mkdir ~/tmp; TMPDIR=~/tmp trueup write; exit");
     assert_eq!(repo.sh("git status -s; ls -A ~/tmp"), "");

@@ -1,0 +1,40 @@
+//! Whose changes to a tool may run. The tool here only logs that it ran.
+
+super::scripts! {
+    a_plain_commit_approves_its_own_change: r"with_index; adopt
+        echo '# one' >>make.sh; git commit -qam all
+        echo '# two' >>make.sh; git commit -qm partial make.sh
+        echo 'echo end' >>make.sh; git commit -qa --amend --no-edit; has INDEX end; is_true";
+
+    a_change_from_another_commit_is_not_approved: r#"with_index; adopt
+        git switch -qc side; echo '# theirs' >>make.sh; TRUEUP=0 git commit -qam tool; git switch -q main; forget_runs
+        for taking in 'merge --squash' 'merge --no-ff --no-commit' 'cherry-pick -n'; do
+            git $taking side; says 1 'trueup trust' git commit -qm taken; git reset -q --hard
+        done
+        git merge -q side; echo '# mine' >>make.sh; says 1 'trueup trust' git commit -qam 'on top'; ran ''"#;
+
+    a_new_command_is_not_approved_by_its_commit: r"with_index; adopt; forget_runs
+        sed -i s/sh,/bash,/ .trueup.yml; says 1 'trueup trust' git commit -qam shell; ran ''";
+
+    approval_for_good_can_be_withdrawn: r"with_index; adopt; trueup trust --always
+        echo 'echo end' >>make.sh; git add -A; trueup write; has INDEX end
+        trueup trust --revoke; says 2 'trueup trust' trueup write";
+
+    code_among_the_inputs_needs_approval: r#"write page 'text\n[[[cog print(1) ]]]\n'; write a.go '//go:generate echo\n'
+        write Makefile 'all:\n'; write package.json '{}\n'; write buf.gen.yaml '\n'
+        guards() {
+            generators "$1, inputs: ['*']"; git add -A; trueup trust >/dev/null
+            echo data >>page; git add -A; says 0 'no generator was waiting' trueup trust
+            echo "$3" >>$2; git add -A; says 2 'trueup trust' trueup write
+        }
+        guards 'edits: [page], run: [cog, -r, page]' page '[[[cog print(2) ]]]'
+        guards 'writes: [out], run: [go, generate]' a.go '//go:generate true'
+        guards 'writes: [out], run: [make, all]' Makefile '# new'
+        guards 'writes: [out], run: [npm, run, gen]' package.json ' '
+        guards 'writes: [out], run: [buf, generate]' buf.gen.yaml '# new'
+        guards 'output: out, setup: ["true"], run: ["true"]' package.json ' '"#;
+
+    many_tools_are_summed_up: r#"mkdir lib; for n in $(seq 300); do touch lib/$n.py; done
+        generators 'output: out, setup: [uv, sync], run: [echo], tools: ["lib/**"]'; git add -A
+        equal "$(trueup trust | xargs)" 'approved out: uv sync && echo tools: 300 files in lib/'"#;
+}
