@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import derived
+import generators
 import history
 import merges
 import servers
@@ -23,6 +24,8 @@ SUITES = {
     "inventory": derived.inventory,
     "rebase": derived.rebase,
     "growth": derived.growth,
+    "idle-generators": generators.idle,
+    "generators": generators.running,
     "small": merges.small,
     "large": merges.large,
     "shapes": merges.shapes,
