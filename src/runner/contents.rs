@@ -37,6 +37,8 @@ pub(super) struct Contents {
     pub installation: Option<Vec<u8>>,
     /// The topmost files and folders that it made.
     pub installed: FxHashSet<Vec<u8>>,
+    /// The folder in which it ran, if it made any of them there.
+    pub installed_in: Option<Vec<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::contents::{Contents, Leftovers, below, is_cache};
+use super::contents::{Contents, Leftovers, Swept, below, is_cache};
 use super::environment::Environment;
 use super::pool::{Lease, RECORD, cannot_use, remove};
 use super::process::{self, Call, MAX_OUTPUT_BYTES};
@@ -18,7 +18,7 @@ use crate::config::is_safe_name;
 use crate::repo::{
     DiskFile, Entry, FileState, Repo, link_below, path_below, remove_with_emptied_folders,
 };
-use crate::text::{path_in, printable};
+use crate::text::{path_below_folder, path_in, printable};
 
 /// A shell reports a child that a signal ended with a higher status.
 const HIGHEST_OWN_STATUS: i32 = 128;
@@ -52,8 +52,12 @@ impl<'r> Folder<'r> {
 
     /// Makes it hold these files. Returns whether any leftovers went.
     pub fn fill(&mut self, files: &[Entry], leftovers: Leftovers) -> Result<bool> {
+        Ok(self.sweep(files, leftovers)?.removed > 0)
+    }
+
+    fn sweep(&mut self, files: &[Entry], leftovers: Leftovers) -> Result<Swept> {
         let swept = self.contents.fill(self.repo, &self.top, files, leftovers);
-        Ok(swept.inspect_err(|_| self.is_sound = false)?.removed > 0)
+        swept.inspect_err(|_| self.is_sound = false)
     }
 
     /// Fills it, and runs the call unless it has already succeeded here with the same `cause`.
@@ -62,14 +66,25 @@ impl<'r> Folder<'r> {
         if self.contents.installation.as_ref() == Some(&cause) {
             return self.fill(files, Leftovers::All).map(drop);
         }
-        self.fill(files, Leftovers::Installed)?;
+        let before = self.sweep(files, Leftovers::Installed)?.kept;
+        self.run(call).inspect_err(|_| self.is_sound = false)?;
         // The call may have changed the files, too.
-        let swept = self
-            .run(call)
-            .and_then(|()| self.contents.fill(self.repo, &self.top, files, Leftovers::All));
-        self.contents.installed = swept.inspect_err(|_| self.is_sound = false)?.kept;
+        let after = self.sweep(files, Leftovers::All)?.kept;
+        let holds = |outer: &[u8], inner: &[u8]| path_below_folder(outer, inner).is_some();
+        let is_at_start = |path: &Vec<u8>| {
+            path == call.folder || holds(call.folder, path) || holds(path, call.folder)
+        };
+        if after.difference(&before).any(is_at_start) {
+            self.contents.installed_in = Some(call.folder.into());
+        }
+        self.contents.installed = after;
         self.contents.installation = Some(cause);
         Ok(())
+    }
+
+    /// Whether what is installed lies in another folder than `start`, and so is of no use there.
+    pub fn is_installed_beside(&self, start: &[u8]) -> bool {
+        self.contents.installed_in.as_ref().is_some_and(|folder| folder != start)
     }
 
     /// A failure has the last lines that the command printed.

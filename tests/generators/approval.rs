@@ -34,6 +34,15 @@ super::scripts! {
         guards 'writes: [out], run: [buf, generate]' buf.gen.yaml '# new'
         guards 'output: out, setup: ["true"], run: ["true"]' package.json ' '"#;
 
+    a_server_job_keeps_its_credentials_from_the_tools: r#"with_index
+        echo "{ env; cat \$HOME/.netrc; git config --list; } >>$HOME/seen 2>&1; true" >>make.sh
+        sed -i 's/run:/setup: [sh, make.sh], run:/' .trueup.yml
+        adopt; fork 'add_doc b' 'add_doc c'; git clone -q . ~/job; cd ~/job; rm ~/seen
+        echo secret >~/.netrc; git config http.extraHeader secret; git config --global http.extraHeader secret
+        GH_TOKEN=secret ANY_NAME=secret GIT_SSH_COMMAND=secret npm_config__auth=secret SSH_AUTH_SOCK=secret \
+            https_proxy=http://me:secret@proxy.invalid trueup sync main side
+        equal $(grep -c ^TZ= ~/seen) 2; stops grep secret ~/seen"#;
+
     many_tools_are_summed_up: r#"mkdir lib; for n in $(seq 300); do touch lib/$n.py; done
         generators 'output: out, setup: [uv, sync], run: [echo], tools: ["lib/**"]'; git add -A
         equal "$(trueup trust | xargs)" 'approved out: uv sync && echo tools: 300 files in lib/'"#;

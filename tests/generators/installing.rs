@@ -7,6 +7,18 @@ super::scripts! {
         write deps.lock '2\n'; save; ran 'setup run'; equal "$(words HEAD:gen/all)" '2 a b'
         git revert --no-edit HEAD; trueup check; ran 'setup run'"#;
 
+    folders_share_what_is_installed_above_them: r#"write deps.lock 1; for n in 1 2 3 4 5 6; do write logs/$n/events $n; done
+        write setup.sh 'echo setup >>~/runs; cp ../../deps.lock $1/deps\n'
+        installs() { generators "each: 'logs/*', output: status, setup: [sh, ../../setup.sh, $1], run: [cat, $1/deps, events],
+            tools: [/setup.sh, /deps.lock], inputs: [events]"; forget_runs; adopt; }
+        installs ../..; ran setup; write deps.lock 2; save; ran setup; has logs/6/status 26; is_true; ran ''
+        installs .; equal $(wc -l <~/runs) 6; forget_runs; is_true; ran ''
+        write deps.lock 3; save; equal "$(cat logs/*/status)" 313233343536"#;
+
+    a_folder_with_its_own_manifest_has_its_own_installation: r#"write apps/a/package.json a; write apps/b/package.json b
+        generators 'each: "apps/*", output: out, setup: [sh, -c, "echo setup >>~/runs; cp package.json ../deps"], run: [cat, ../deps], tools: [package.json]'
+        adopt; ran 'setup setup'; is_true; ran ''; equal "$(cat apps/*/out)" ab"#;
+
     unchanged_files_keep_their_place_and_time: r#"with_dependencies
         echo 'ls -i --full-time $PWD/src/a >>~/seen' >~/late-run
         adopt; write src/b 'b\n'; save; git rm -q src/b; save

@@ -110,7 +110,17 @@ impl<'r> Generators<'r> {
             has_failed[*at].fetch_or(products.is_err(), Relaxed);
             Some(products)
         };
-        workers::map(queue, |(_, job, _)| job.name(), work)
+        // Side by side, jobs that can share an installation would each make their own.
+        let take_turns = |(at, job, _): &Queued, (next_at, next, _): &Queued| {
+            at == next_at && job.may_share_installation() && next.may_share_installation()
+        };
+        let lines = queue.chunk_by(take_turns).collect_vec();
+        let name = |line: &&[Queued]| match line {
+            [(_, only, _)] => only.name(),
+            _ => line[0].1.generator.name(),
+        };
+        let results = workers::map(&lines, name, |line| line.iter().map(work).collect_vec());
+        results.into_iter().flatten().collect()
     }
 
     /// Whether this clone's approvals are in force, and with them its cache.

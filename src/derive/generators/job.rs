@@ -11,7 +11,7 @@ use crate::config::generators::Generator;
 use crate::config::patterns::{Patterns, fixed_start};
 use crate::config::{self, Config};
 use crate::repo::{Entry, Mode, Snapshot};
-use crate::text::{folders_of, path_in, printable};
+use crate::text::{folders_of, path_below_folder, path_in, printable};
 
 pub struct Job<'p> {
     pub generator: &'p Generator,
@@ -96,6 +96,17 @@ impl<'p> Job<'p> {
     /// The tracked files that it may change.
     pub fn products(&self) -> impl Iterator<Item = &Entry<'p>> {
         self.owned.iter().chain(&self.edited)
+    }
+
+    /// The tools whose change calls for `setup` again.
+    pub fn manifests(&self) -> impl Iterator<Item = &Entry<'p>> {
+        self.tools.iter().filter(|it| program::decides_installation(it.path, &self.generator.setup))
+    }
+
+    /// Whether one `setup` may serve all the folders of `each`: this one has no manifest of its own.
+    pub fn may_share_installation(&self) -> bool {
+        !self.generator.setup.is_empty()
+            && !self.manifests().any(|it| path_below_folder(self.folder, it.path).is_some())
     }
 
     pub fn edits(&self, path: &[u8]) -> bool {

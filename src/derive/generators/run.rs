@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::approvals::command_line;
 use super::job::Job;
-use super::{cache, line_endings, program};
+use super::{cache, line_endings};
 use crate::config::patterns::fixed_start;
 use crate::derive::project::Project;
 use crate::repo::{Entry, FileState};
@@ -22,16 +22,14 @@ pub type Products = BTreeMap<BString, FileState>;
 
 pub fn run(project: &Project, runner: &Runner, job: &Job, code: &Code) -> Result<Products> {
     let generator = job.generator;
-    let mut folder = runner.folder_as_left(code, &purpose(project, job)?)?;
+    let mut folder = folder_for(project, runner, job, code)?;
     let files = job.files().copied().collect_vec();
     let failed = |words| format!("cannot generate {} with `{}`", job.name(), command_line(words));
 
     let products = if generator.setup.is_empty() {
         folder.fill(&files, Leftovers::None).and_then(|_| run_in(&mut folder, project, job))
     } else {
-        let deciding =
-            job.tools.iter().filter(|it| program::decides_installation(it.path, &generator.setup));
-        let cause = cache::digest(b"", deciding.copied());
+        let cause = cache::digest(b"", job.manifests().copied());
         let setup = call(job, &generator.setup, generator.seconds_to_set_up());
         folder.install(&files, &setup, cause.into()).with_context(|| failed(&generator.setup))?;
         let products = run_among_leftovers(&mut folder, project, job, &files);
@@ -57,15 +55,28 @@ pub fn run(project: &Project, runner: &Runner, job: &Job, code: &Code) -> Result
     products.into_iter().map(as_added).collect()
 }
 
-/// What tells the job's folder from the others of this clone.
-fn purpose(project: &Project, job: &Job) -> Result<Vec<u8>> {
+/// The folders of `each` take turns in one private folder, unless each has its own installation.
+fn folder_for<'r>(
+    project: &Project,
+    runner: &'r Runner,
+    job: &Job,
+    code: &Code,
+) -> Result<Folder<'r>> {
     let (generator, name) = (job.generator, job.generator.name());
     // Several generators may edit one file, each with its own tools.
     let mut namesakes = project.config.generators.iter().filter(|it| it.name() == name);
     let number = namesakes.position(|it| ptr::eq(it, generator));
-    // Without `setup` nothing is kept, so the folders of `each` can take turns.
-    let installation = (!generator.setup.is_empty()).then_some((&generator.setup, job.folder));
-    Ok(serde_json::to_vec(&(&name, number, installation))?)
+    let open = |start: &[u8]| {
+        let purpose = serde_json::to_vec(&(&name, number, &generator.setup, start))?;
+        runner.folder_as_left(code, &purpose)
+    };
+    if generator.setup.is_empty() || job.may_share_installation() {
+        let shared = open(b"")?;
+        if !shared.is_installed_beside(job.folder) {
+            return Ok(shared);
+        }
+    }
+    open(job.folder)
 }
 
 fn call<'a>(job: &'a Job, words: &'a [String], seconds: u32) -> Call<'a> {
