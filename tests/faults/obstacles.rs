@@ -73,12 +73,13 @@ fn pre_commit_changes_all_files_or_none() {
     let obstacles = [
         ("touch .git/index.lock;", "rm .git/index.lock", "index.lock exists"),
         ("ulimit -f 0;", ":", "disk"),
-        // Room for the small files, and not for the index.
-        ("ulimit -f 1;", ":", "update-index"),
+        // Room for the small files and the generator, and not for the index.
+        ("ulimit -f 32;", ":", "update-index"),
         (&format!("chmod a-w docs; {OBEYING_PERMISSIONS}"), "chmod u+w docs", "writable"),
     ];
     for (obstacle, removal, reason) in obstacles {
         let clone = WiredClone::new();
+        clone.sh("mkdir many; touch many/{1..600}; git add many");
         let before = clone.sh("add_test new; trueup check >/dev/null || git status --porcelain");
         assert_contains(&clone.0.fails(2, &format!("{obstacle} trueup-pre-commit")), reason);
         assert_eq!(clone.sh(&format!("{removal}; git status --porcelain")), before);

@@ -31,7 +31,7 @@ scenarios! {
     a_forgotten_range_does_not_stop_settling, 4: "
         stops git cherry-pick main..early; git reset -q --hard; git cherry-pick other; is_true HEAD
         add_test new; git commit -nm new; is_true HEAD; git revert --no-edit HEAD~; is_true HEAD
-        git format-patch --stdout -1 topic~2 | git am -3; git cherry-pick --quit";
+        keep_our_generated_files; git format-patch --stdout -1 topic~2 | git am -3; git cherry-pick --quit";
     a_range_goes_on_after_other_commits, 4: "
         stops git cherry-pick early~ topic~2 topic~; git reset -q --hard; git cherry-pick other
         stops git cherry-pick late; set_title both; git cherry-pick --continue
@@ -44,14 +44,17 @@ scenarios! {
     revert_conflict_last, 2: "
         git switch -q early; set_title again; commit_test early3; commit_test early4; begin
         stops git revert --no-edit HEAD~2 HEAD~3; set_title both; git revert --continue";
-    am_three_way, 3: "git format-patch --stdout main..topic | git am -3";
+    am_three_way, 3: "keep_our_generated_files; git format-patch --stdout main..topic | git am -3";
+    am_with_each_generated_file_solved, 3: "
+        git format-patch --stdout main..topic >~/patches
+        git am -3 ~/patches || trueup solve --continue || trueup solve --continue";
     am_of_patches_without_derived_files, 3: "
         git format-patch --stdout main..topic -- src tests/unit plain.txt | git am";
     am_with_options, 3: "
         git format-patch --stdout main..topic~ >~/patches; git format-patch --stdout -1 other >>~/patches
         git am --include 'src/*' --include 'tests/unit/*' ~/patches";
     am_continued_at_the_last_patch, 2: "
-        git format-patch --stdout main..late >~/patches
+        keep_our_generated_files; git format-patch --stdout main..late >~/patches
         stops git am -3 ~/patches; set_title both; git am --continue";
     am_applied_by_hand, 1: "
         git format-patch --stdout -1 other >~/patches
@@ -63,6 +66,6 @@ scenarios! {
         git format-patch --stdout main..late >~/patches
         stops git am -3 ~/patches; set_title both; git am --abort";
     am_continued, 2: "
-        git format-patch --stdout main..early >~/patches
+        keep_our_generated_files; git format-patch --stdout main..early >~/patches
         stops git am -3 ~/patches; set_title both; git am --continue";
 }

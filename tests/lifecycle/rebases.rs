@@ -81,9 +81,11 @@ scenarios! {
         git switch -q other; git merge one two; commit_test after; begin; git rebase -r main";
     apply, 3: "
         git config notes.rewriteRef refs/notes/commits; git notes add -m first topic~2
-        git rebase --apply main topic; equal $(git notes show HEAD~2) first";
-    apply_and_continue, 2: "stops git rebase --apply main late; set_title both; git rebase --continue";
-    apply_and_skip_last, 1: "stops git rebase --apply main late; git rebase --skip";
+        keep_our_generated_files; git rebase --apply main topic; equal $(git notes show HEAD~2) first";
+    apply_and_continue, 2: "
+        keep_our_generated_files; stops git rebase --apply main late; set_title both; git rebase --continue";
+    apply_and_skip_last, 1: "
+        keep_our_generated_files; stops git rebase --apply main late; git rebase --skip";
     a_regenerating_commit_is_kept_though_empty, 2: "
         git switch -q other; without_hooks commit_test stale; git commit --allow-empty -m regenerate; begin
         says 'kept empty' git rebase --onto main other~2; subjects_are main.. 'stale regenerate'; git diff --quiet HEAD~";

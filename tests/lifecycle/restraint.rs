@@ -47,7 +47,7 @@ scenarios! {
         disable_hook post-index-change; stops git cherry-pick main..late; set_title both
         says 'last pick' git cherry-pick --continue; subjects_are HEAD~2.. 'late1 late2'; is_true HEAD~; begin";
     the_tree_of_a_last_patch_that_was_resolved_unseen, 0: "
-        git format-patch --stdout main..late >~/patches
+        keep_our_generated_files; git format-patch --stdout main..late >~/patches
         stops git am -3 ~/patches; disable_hook post-index-change; set_title both
         says 'last pick or patch' git am --continue; is_true HEAD~; git reset -q --hard HEAD~2
         git format-patch --stdout -1 other >~/patches; stops git am ~/patches; add_test other1

@@ -50,6 +50,6 @@ scenarios! {
     an_interrupted_range, 3: "
         interrupted_after topic2 git cherry-pick main..topic; git cherry-pick --continue || git cherry-pick --skip";
     an_interrupted_am, 3: "
-        git format-patch --stdout main..topic >~/patches
+        keep_our_generated_files; git format-patch --stdout main..topic >~/patches
         interrupted_after topic2 git am -3 ~/patches; git am --skip";
 }

@@ -35,8 +35,11 @@ hook_first() {
 disable_hook() {
 	rm ".git/hooks/$1"
 	git config "hook.trueup-$1.enabled" false
-	git config merge.trueup-generated.driver true
+	keep_our_generated_files
 }
+
+# Git does not tell a driver what a patch is merged with, so the real one leaves its conflicts.
+keep_our_generated_files() { git config merge.trueup-generated.driver true; }
 
 # Signs commits and tags with a key id and a checksum, through a stand-in for gpg. ~/no-key makes it fail.
 sign_commits() {
