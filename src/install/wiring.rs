@@ -8,7 +8,7 @@ use super::folder::HookFolder;
 use super::hooks_path::{HooksPath, stop_forwarding};
 use super::programs::Programs;
 use super::settings::{Settings, hook_section};
-use crate::lifecycle::Hook;
+use crate::lifecycle::{Hook, IDLE_MARK};
 use crate::merge::{DRIVERS, Family};
 use crate::repo::Repo;
 use crate::{atomic, terminal};
@@ -96,6 +96,10 @@ pub fn uninstall(repo: &Repo) -> Result<bool> {
     if repo.private_dir().join(MADE_HOOKS_FOLDER).exists() {
         // It stays if somebody has put a hook there since.
         let _ = fs::remove_dir(&path.theirs.path);
+    }
+    let linked = fs::read_dir(repo.common_dir().join("worktrees")).into_iter().flatten().flatten();
+    for git_dir in linked.map(|entry| entry.path()).chain([repo.common_dir().into()]) {
+        let _ = fs::remove_file(git_dir.join(IDLE_MARK));
     }
     crate::runner::remove_folders(repo)?;
     remove_private_folder(repo, &path.forwarding)?;

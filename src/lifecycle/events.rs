@@ -8,7 +8,7 @@ use super::made_commits::MadeCommits;
 use super::raises::{self, Raises};
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Occasion, Replaceable};
-use super::{last_patch, outside_commit, resolution, staging, state, unseen_picks};
+use super::{idle_mark, last_patch, outside_commit, resolution, staging, state, unseen_picks};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
@@ -25,6 +25,9 @@ pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
 }
 
 fn post_commit(repo: &Repo, moment: &Moment) -> Result<()> {
+    if moment.sequences.is_empty() && idle_mark::applies(repo) {
+        return Ok(());
+    }
     let handoff = Handoff::read(repo);
     let is_true = handoff.vouches_for_index(repo) && !Raises::read(repo).are_coming();
     staging::catch_up(repo, &handoff)?;

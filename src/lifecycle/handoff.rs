@@ -56,6 +56,10 @@ impl Handoff {
         atomic::write_unflushed(&file(repo), &serde_json::to_vec(self)?).map(drop)
     }
 
+    pub fn clear(repo: &Repo) {
+        let _ = fs::remove_file(file(repo));
+    }
+
     pub fn vouches_for_index(&self, repo: &Repo) -> bool {
         self.true_index.is_some() && self.true_index == IndexStamp::of_index(repo)
     }

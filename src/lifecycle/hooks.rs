@@ -2,6 +2,8 @@
 
 use std::env;
 
+use super::idle_mark;
+
 /// One of git's hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
@@ -58,6 +60,7 @@ impl Hook {
         // Hooks start at the top of the working tree, with `GIT_DIR` set unless it is `.git`.
         match self {
             Self::PrepareCommitMsg => Some(r#"test -d "${GIT_DIR:-.git}/sequencer""#),
+            Self::PostCommit => Some(idle_mark::GUARD),
             Self::PostIndexChange => Some(concat!(
                 r#"test -d "${GIT_DIR:-.git}/sequencer" || "#,
                 r#"test -e "${GIT_DIR:-.git}/rebase-apply/applying""#

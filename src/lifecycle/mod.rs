@@ -8,6 +8,7 @@
 mod events;
 mod handoff;
 mod hooks;
+mod idle_mark;
 mod last_patch;
 mod made_commits;
 mod mend;
@@ -26,6 +27,7 @@ mod unseen_picks;
 
 pub use events::handle;
 pub use hooks::{Hook, hooks_are_turned_off};
+pub use idle_mark::IDLE_MARK;
 pub use mend::mend;
 pub use push::pre_push;
 pub use staging::pre_commit;

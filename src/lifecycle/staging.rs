@@ -8,8 +8,9 @@ use itertools::Itertools;
 use super::handoff::{Handoff, IndexStamp, Staged, StoredId};
 use super::hooks::Hook;
 use super::moves::{self, Move};
+use super::raises::{self, Raises};
 use super::safe_point::Verdict;
-use super::{own_changes, raises, state};
+use super::{idle_mark, own_changes, state};
 use crate::derive::{Gates, Plan, Planner, Project};
 use crate::repo::{Destination, Repo};
 use crate::report;
@@ -18,6 +19,7 @@ use crate::text::{first_few, printable};
 
 /// Runs the gates, then regenerates and stages. Returns whether the commit may go ahead.
 pub fn pre_commit(repo: &Repo) -> Result<bool> {
+    idle_mark::clear(repo);
     let moment = state::observe(repo, Hook::PreCommit);
     let may_stage = moment.verdict() == Verdict::Now;
     if may_stage && !moment.has_temporary_index {
@@ -49,6 +51,12 @@ pub fn pre_commit(repo: &Repo) -> Result<bool> {
         true => stage_provisionally(&project, &plan)?,
         false => stage(&project, &plan, Destination::IndexAndFiles).map(|()| None)?,
     };
+    let is_finished =
+        staged.is_none() && moment.sequences.is_empty() && !Raises::read(repo).are_coming();
+    if is_finished && idle_mark::set(repo) {
+        Handoff::clear(repo);
+        return Ok(true);
+    }
     let handoff = Handoff { staged, true_index: IndexStamp::of_index(repo), ..Handoff::default() };
     match handoff.write(repo) {
         // Without the handoff, post-commit is only slower.

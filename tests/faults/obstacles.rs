@@ -45,7 +45,7 @@ fn settling_with_a_read_only_folder() {
 fn settling_with_a_damaged_handoff_and_cache() {
     WiredClone::new().sh(&format!(
         "commit_test new; {MERGED}
-        find .git/trueup/cache .git/trueup/handoff -type f | while read -r file; do echo '{{' >$file; done
+        touch .git/trueup/handoff; find .git/trueup/cache .git/trueup/handoff -type f | while read -r file; do echo '{{' >$file; done
         {RECOVERS}"
     ));
 }

@@ -78,3 +78,21 @@ fn a_package_sets_up_only_a_repository_that_tracks_it() {
         "Installed",
     );
 }
+
+#[test]
+fn a_plain_commit_starts_one_program_and_one_that_skips_it_starts_the_other() {
+    let repo = project();
+    unpack(&repo, "../tools");
+    repo.sh("../tools/trueup install; rm ../tools/trueup-settle; git worktree add -q ../linked");
+    write_script(&repo, "../tools/trueup-settle", "echo $1 >>~/log");
+    for folder in [".", "../linked"] {
+        let commit = |options| {
+            repo.sh(&format!(
+                "cd {folder}; echo >>data.json; git add .; git commit -qm x {options}"
+            ));
+            take_log(&repo)
+        };
+        assert_eq!(["", "-a", "--no-verify"].map(commit), ["", "", "post-commit"]);
+    }
+    assert_eq!(repo.sh("trueup uninstall >/dev/null; find .git -name 'trueup*' -type f"), "");
+}
