@@ -77,7 +77,7 @@ fn without_a_configuration_the_hooks_do_nothing() {
 fn a_refused_commit_changes_nothing() {
     let refusals = [
         ("echo 'profiles:' >>.trueup.yml; echo '[' >a.agent.yaml", "a.agent.yaml"),
-        ("echo 'echo more' >>list.sh", "trueup trust"),
+        ("echo 'exit 3' >>list.sh", "list.sh"),
         ("echo 'censsus:' >>.trueup.yml", "censsus"),
     ];
     for (change, reason) in refusals {

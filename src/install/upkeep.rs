@@ -6,10 +6,10 @@
 use std::path::Path;
 use std::{env, fs};
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::folder::HookFolder;
-use super::owner::Owner;
 use super::settings::hook_section;
 use super::shell::SIGN_OF_CONFIGURED_HOOKS;
 use crate::lifecycle::Hook;
@@ -30,8 +30,10 @@ pub fn silenced_hooks(repo: &Repo, running: Hook) -> Vec<Hook> {
     let named = settings.string("core.hooksPath").map(|path| path.to_string().into());
     let folders =
         [Some(repo.private_dir().join("hooks")), named, Some(repo.common_dir().join("hooks"))];
-    let has =
-        |folder: &HookFolder, hook: Hook| Owner::of(&folder.place_of(hook.name())) == Owner::Trueup;
+    // Somebody's own hook may call our program too.
+    let has = |folder: &HookFolder, hook: Hook| {
+        fs::read(folder.place_of(hook.name())).is_ok_and(|text| text.contains_str(hook.binary()))
+    };
     let mut folders = folders.into_iter().flatten().map(|path| HookFolder { path });
     let Some(folder) = folders.find(|folder| has(folder, running)) else { return Vec::new() };
     let is_installed = |hook: Hook| {
