@@ -1,10 +1,10 @@
 //! What is known of particular files, beyond their format: one row for each kind.
 
-use super::engine::{Rule, Rules};
+use super::drivers::generated::REMEDY;
 use super::formats::Format;
-use super::formats::lines::{Dialect, go};
+use super::formats::lines::Dialect;
 use super::ignore_files::IgnoreFile;
-use super::lockfiles;
+use super::lockfiles::{Checked, cargo, composer, go, npm, pnpm, poetry, uv};
 use super::policy::Policy;
 use crate::text::file_name;
 
@@ -15,30 +15,24 @@ pub struct FileKind {
     pub patterns: &'static [&'static str],
     pub format: Format,
     /// Code for what rules cannot say. Its faults also count against git's clean line merge.
-    pub check: Option<fn() -> Box<dyn Policy>>,
-    /// The command that brings a lock file in line with its manifest, upgrading nothing else.
-    pub regenerate: Option<&'static str>,
+    pub check: Option<Check>,
+    /// What to do about a conflict in it.
+    pub remedy: Option<&'static str>,
 }
 
+type Check = fn() -> Box<dyn Policy>;
+
 const KINDS: &[FileKind] = &[
-    lock(&["Cargo.lock"], Format::Toml, lockfiles::cargo, "cargo update --workspace"),
-    lock(&["uv.lock"], Format::Toml, lockfiles::uv, "uv lock"),
-    lock(&["poetry.lock"], Format::Toml, lockfiles::poetry, "poetry lock"),
-    lock(&["package-lock.json"], Format::Json, lockfiles::npm, "npm install --package-lock-only"),
-    lock(&["npm-shrinkwrap.json"], Format::Json, lockfiles::npm, "npm install --package-lock-only"),
-    lock(&["pnpm-lock.yaml"], Format::Yaml, lockfiles::pnpm, "pnpm install --lockfile-only"),
-    lock(
-        &["composer.lock"],
-        Format::Json,
-        lockfiles::composer,
-        "composer update --minimal-changes",
-    ),
-    lines(&["go.mod"], Dialect::GoMod, None),
-    lines(
-        &["go.sum"],
-        Dialect::GoSum,
-        Some(|| Box::new(|| Rules::new().at("", Rule::SortedBy(go::sum_order)))),
-    ),
+    lock(&["Cargo.lock"], Format::Toml, || Box::new(Checked(&cargo::Cargo))),
+    lock(&["uv.lock"], Format::Toml, || Box::new(Checked(&uv::Uv))),
+    lock(&["poetry.lock"], Format::Toml, || Box::new(Checked(&poetry::Poetry))),
+    lock(&["package-lock.json"], Format::Json, || Box::new(Checked(&npm::Npm))),
+    lock(&["npm-shrinkwrap.json"], Format::Json, || Box::new(Checked(&npm::Npm))),
+    lock(&["pnpm-lock.yaml"], Format::Yaml, || Box::new(Checked(&pnpm::Pnpm))),
+    lock(&["composer.lock"], Format::Json, || Box::new(Checked(&composer::Composer))),
+    lock(&["go.mod"], Format::Lines(Dialect::GoMod), || Box::new(Checked(&go::GoMod))),
+    lock(&["go.sum"], Format::Lines(Dialect::GoSum), || Box::new(Checked(&go::GoSum))),
+    FileKind { remedy: Some(REMEDY), ..lines(&["yarn.lock"], Dialect::Yarn, None) },
     lines(
         &["requirements*.txt", "*requirements.txt", "constraints*.txt", "**/requirements/*.txt"],
         Dialect::Requirements,
@@ -55,30 +49,13 @@ const KINDS: &[FileKind] = &[
 const fn lines(
     patterns: &'static [&'static str],
     dialect: Dialect,
-    check: Option<fn() -> Box<dyn Policy>>,
+    check: Option<Check>,
 ) -> FileKind {
-    FileKind {
-        name: patterns[0],
-        patterns,
-        format: Format::Lines(dialect),
-        check,
-        regenerate: None,
-    }
+    FileKind { name: patterns[0], patterns, format: Format::Lines(dialect), check, remedy: None }
 }
 
-const fn lock(
-    patterns: &'static [&'static str],
-    format: Format,
-    check: fn() -> Box<dyn Policy>,
-    regenerate: &'static str,
-) -> FileKind {
-    FileKind {
-        name: patterns[0],
-        patterns,
-        format,
-        check: Some(check),
-        regenerate: Some(regenerate),
-    }
+const fn lock(patterns: &'static [&'static str], format: Format, check: Check) -> FileKind {
+    FileKind { name: patterns[0], patterns, format, check: Some(check), remedy: Some(REMEDY) }
 }
 
 impl FileKind {

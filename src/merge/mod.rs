@@ -15,7 +15,7 @@
 // Around every merge.
 pub(crate) mod by_line;
 mod context;
-mod habits;
+pub(crate) mod habits;
 mod hunks;
 pub(crate) mod markers;
 mod outcome;
@@ -30,12 +30,12 @@ mod table;
 
 mod changelog;
 pub(crate) mod drivers;
-mod engine;
-mod formats;
-mod general;
+pub(crate) mod engine;
+pub(crate) mod formats;
+pub(crate) mod general;
 mod ignore_files;
 mod likeness;
-mod lockfiles;
+pub(crate) mod lockfiles;
 mod requirement;
 pub(crate) mod version;
 

@@ -13,7 +13,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use super::context::{Context, FavouredSide};
 use super::engine::{Side, Sides};
-use super::formats::MAX_BYTES;
+use super::formats::{MAX_BYTES, ReadError};
 use super::habits::Habits;
 use super::hunks::Hunks;
 use super::outcome::{Cause, MergeError, Outcome};
@@ -46,6 +46,15 @@ pub enum Unparsed {
     Invalid(String),
     /// It may well be valid, and nothing could check a line merge.
     PastLimit(String),
+}
+
+impl From<(Side, ReadError)> for Unparsed {
+    fn from((side, error): (Side, ReadError)) -> Self {
+        match error.past_limit {
+            true => Self::PastLimit(format!("{side}, {error}")),
+            false => Self::Invalid(format!("{side} does not parse ({error})")),
+        }
+    }
 }
 
 /// Runs a body. Even a bug that panics ends in a marked conflict.

@@ -1,6 +1,6 @@
 //! The rules and checks under which a general driver merges one file.
 
-use super::engine::{Node, Rule, Rules, Versions};
+use super::engine::{Node, Rules, Versions};
 
 /// What a kind of file adds to its format. `data` is what a program that loads the file sees.
 pub trait Policy {
@@ -11,15 +11,21 @@ pub trait Policy {
         true
     }
 
-    /// What is wrong with a file. A fault that a side has too does not count against a merge.
-    fn faults(&self, _data: &Node) -> Vec<String> {
+    /// Why `merged` cannot stand as the merge of `data`.
+    fn objections(&self, _data: Versions, _merged: &Node, _merged_by: MergedBy) -> Vec<String> {
         Vec::new()
     }
 
-    /// One attempt to mend a merge that has faults.
-    fn repair(&self, _merged: &str, _data: &Node) -> Option<String> {
+    /// One attempt to mend the `text` of such a merge.
+    fn repair(&self, _data: Versions, _text: &str, _merged: &Node) -> Option<String> {
         None
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MergedBy {
+    Line,
+    Structure,
 }
 
 impl<F: Fn() -> Rules<'static>> Policy for F {
@@ -36,21 +42,18 @@ pub struct Combined<'p> {
 
 impl Policy for Combined<'_> {
     fn rules(&self, data: Versions) -> Rules<'_> {
-        // Whatever ties the entries of such a file together, its own rules and checks know.
-        let built_in =
-            self.built_in.rules(data).at("/**", Rule::Independent).at("/**", Rule::Sorted);
-        self.declared.rules(data).then(built_in)
+        self.declared.rules(data).then(self.built_in.rules(data).exhaustive())
     }
 
     fn overrules_git(&self) -> bool {
         !self.declared.rules(Versions::default()).is_empty()
     }
 
-    fn faults(&self, data: &Node) -> Vec<String> {
-        self.built_in.faults(data)
+    fn objections(&self, data: Versions, merged: &Node, merged_by: MergedBy) -> Vec<String> {
+        self.built_in.objections(data, merged, merged_by)
     }
 
-    fn repair(&self, merged: &str, data: &Node) -> Option<String> {
-        self.built_in.repair(merged, data)
+    fn repair(&self, data: Versions, text: &str, merged: &Node) -> Option<String> {
+        self.built_in.repair(data, text, merged)
     }
 }

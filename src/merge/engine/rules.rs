@@ -142,6 +142,11 @@ impl<'r> Rules<'r> {
         self
     }
 
+    /// For a file whose own rules and checks know all that ties its entries together.
+    pub fn exhaustive(self) -> Self {
+        self.at("/**", Rule::Independent).at("/**", Rule::Sorted)
+    }
+
     /// These rules, and after them `others`.
     pub fn then(mut self, others: Self) -> Self {
         self.rules.extend(others.rules);

@@ -110,6 +110,16 @@ impl<'a> Node<'a> {
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.children().iter().find(|member| member.key == key).filter(|_| self.is_map())
     }
+
+    /// The text of the scalar at this key; empty if there is none.
+    pub fn text_at(&self, key: &str) -> &str {
+        self.get(key).and_then(Self::scalar_text).unwrap_or_default()
+    }
+
+    /// The items or members at this key.
+    pub fn children_at(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::children)
+    }
 }
 
 /// The side in whose style the children of both can be written, if there is one.

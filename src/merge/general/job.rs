@@ -12,7 +12,7 @@ use crate::merge::formats::{Document, Format, ReadError};
 use crate::merge::habits::Habits;
 use crate::merge::outcome::{Conflict, Outcome};
 use crate::merge::pipeline::{Editable, Parsed, Unparsed};
-use crate::merge::policy::Policy;
+use crate::merge::policy::{MergedBy, Policy};
 use crate::merge::stop::Stop;
 use crate::text::printable;
 
@@ -23,11 +23,7 @@ pub struct Structured<'p> {
 
 impl Editable for Structured<'_> {
     fn parse<'t>(&'t self, texts: Sides<&'t str>, habits: Habits) -> Result<impl Parsed, Unparsed> {
-        let inputs = Inputs::read(self.format, texts, habits.lacks_final_newline);
-        let inputs = inputs.map_err(|(side, error)| match error.past_limit {
-            true => Unparsed::PastLimit(format!("{side}, {error}")),
-            false => Unparsed::Invalid(format!("{side} does not parse ({error})")),
-        })?;
+        let inputs = Inputs::read(self.format, texts, habits.lacks_final_newline)?;
         Ok(Job { rules: self.policy.rules(inputs.data()), inputs, policy: self.policy, habits })
     }
 }
@@ -42,7 +38,7 @@ struct Job<'j> {
 impl Parsed for Job<'_> {
     fn accept(&self, by_line: &str) -> Option<Vec<String>> {
         let gits = self.inputs.read_result(by_line).ok()?;
-        if !self.new_faults(&gits).is_empty() {
+        if !self.new_faults(&gits, MergedBy::Line).is_empty() {
             return None;
         }
         if !self.policy.overrules_git() {
@@ -97,14 +93,17 @@ impl Job<'_> {
         };
         let document = self.inputs.read_result(&text).map_err(unreadable)?;
         self.compare(&document, merge, comments)?;
-        let faults = self.new_faults(&document);
+        let faults = self.new_faults(&document, MergedBy::Structure);
         if faults.is_empty() {
             return Ok(text);
         }
         let is_mended = |text: &String| {
-            self.inputs.read_result(text).is_ok_and(|mended| self.new_faults(&mended).is_empty())
+            self.inputs
+                .read_result(text)
+                .is_ok_and(|mended| self.new_faults(&mended, MergedBy::Structure).is_empty())
         };
-        let mended = self.policy.repair(&text, document.data()).filter(is_mended);
+        let mended =
+            self.policy.repair(self.inputs.data(), &text, document.data()).filter(is_mended);
         mended.ok_or_else(|| Stop::conflicts(faults.into_iter().map(Conflict::in_file)))
     }
 
@@ -138,11 +137,11 @@ impl Job<'_> {
         }
     }
 
-    fn new_faults(&self, document: &Document) -> Vec<String> {
+    fn new_faults(&self, document: &Document, merged_by: MergedBy) -> Vec<String> {
         let mut faults = self.newly_found(document, |document| {
             let repeats = engine::repeated_identities(document.data(), &self.rules);
             let unmet = engine::unmet_rules(document.data(), &self.rules);
-            [document.faults.clone(), repeats, unmet, self.policy.faults(document.data())].concat()
+            [document.faults.clone(), repeats, unmet].concat()
         });
         faults.dedup();
         if let Ok(versions) = self.inputs.data().try_map(|root| root.ok_or(()))
@@ -150,6 +149,7 @@ impl Job<'_> {
         {
             faults.extend(engine::disputed_moves(versions, document.data()));
         }
+        faults.extend(self.policy.objections(self.inputs.data(), document.data(), merged_by));
         faults
     }
 

@@ -33,12 +33,7 @@ pub fn merge(format: Format, files: Sides<&[u8]>, context: &Context) -> Result<O
         }
         None => merge_with(format, files, &declared.over_profiles_of(&context.path)),
     };
-    merged.map_err(|stop| {
-        let advice = kind.and_then(|kind| kind.regenerate).map(|command| {
-            format!("take one side (`git checkout --ours` or `--theirs`), then run `{command}`")
-        });
-        stop.with_notes(advice.as_slice())
-    })
+    merged.map_err(|stop| stop.with_notes(kind.and_then(|kind| kind.remedy).as_slice()))
 }
 
 pub fn has_declared_rules(context: &Context) -> anyhow::Result<bool> {

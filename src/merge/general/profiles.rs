@@ -110,7 +110,7 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /services/*/env_file: ordered",
     ),
     (
-        &["go.mod", "*requirements*.txt", "constraints*.txt", "**/requirements/*.txt"],
+        &["*requirements*.txt", "constraints*.txt", "**/requirements/*.txt"],
         "/**: [independent, sorted]",
     ),
     (

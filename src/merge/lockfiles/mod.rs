@@ -1,38 +1,24 @@
-//! Lock files: merged by package, and only if every dependency still resolves.
+//! Lock files: merged by package, and only where the result can be shown to be right.
 //!
-//! Each kind is a [`Policy`] of the general driver: rules that say what identifies a package, and
-//! a check that applies to git's clean line merge too. A fault is worded without the version that
-//! was found, so that one that a side had already is recognised after an upgrade.
+//! Each manager's file implements [`Lockfile`]: rules for the engine, and a reading as a
+//! [`graph::Graph`] of packages. [`check`] judges a merge by those graphs, git's clean line merge
+//! too. Nothing here runs a program; what stops here, `crate::locks` hands to the manager.
 
-mod cargo;
-mod composer;
-mod npm;
-mod packages;
-mod pnpm;
-mod python;
+pub mod changes;
+pub mod check;
+pub mod fields;
+pub mod graph;
+pub mod lockfile;
+mod requirements;
 
-use super::policy::Policy;
+pub mod cargo;
+pub mod composer;
+pub mod go;
+pub mod npm;
+pub mod pnpm;
+pub mod poetry;
+pub mod uv;
+pub mod yarn;
 
-pub fn cargo() -> Box<dyn Policy> {
-    Box::<cargo::Cargo>::default()
-}
-
-pub fn composer() -> Box<dyn Policy> {
-    Box::new(composer::Composer)
-}
-
-pub fn npm() -> Box<dyn Policy> {
-    Box::new(npm::Npm)
-}
-
-pub fn pnpm() -> Box<dyn Policy> {
-    Box::new(pnpm::Pnpm)
-}
-
-pub fn poetry() -> Box<dyn Policy> {
-    Box::new(python::Poetry)
-}
-
-pub fn uv() -> Box<dyn Policy> {
-    Box::new(python::Uv)
-}
+pub use check::Checked;
+pub use lockfile::Lockfile;

@@ -4,6 +4,7 @@ mod git;
 pub mod go;
 mod pip;
 mod statements;
+pub mod yarn;
 
 use super::document::{Document, ReadError};
 
@@ -11,6 +12,7 @@ use super::document::{Document, ReadError};
 pub enum Dialect {
     GoMod,
     GoSum,
+    Yarn,
     /// pip's `requirements.txt`.
     Requirements,
     Submodules,
@@ -25,6 +27,7 @@ impl Dialect {
         match self {
             Self::GoMod => go::read_mod(text),
             Self::GoSum => go::read_sum(text),
+            Self::Yarn => yarn::read(text),
             Self::Requirements => pip::read(text),
             Self::Submodules => git::read_submodules(text),
             Self::List => Ok(git::read_list(text)),
