@@ -12,6 +12,7 @@ from pathlib import Path
 import derived
 import generators
 import history
+import locks
 import merges
 import servers
 import tools
@@ -30,6 +31,7 @@ SUITES = {
     "large": merges.large,
     "shapes": merges.shapes,
     "records": merges.records,
+    "locks": locks.locks,
     "corpus": merges.corpus,
     "history": history.replay_and_solve,
     "trees": history.whole_merges,

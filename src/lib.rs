@@ -14,6 +14,7 @@ mod github;
 mod glob;
 mod install;
 mod lifecycle;
+mod locks;
 mod remerge;
 mod repo;
 mod report;

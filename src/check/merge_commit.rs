@@ -4,12 +4,14 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use crate::derive::Fault;
+use crate::locks;
 use crate::merge::same_data;
 use crate::repo::{ObjectId, Repo};
 use crate::report::unified_diff;
 use crate::runner::Trust;
 use crate::text::printable;
 use crate::trees::base::Base;
+use crate::trees::completion::Goal;
 use crate::trees::file_merge::{FileMerge, Resolution};
 use crate::trees::{Inputs, Merger};
 
@@ -45,7 +47,7 @@ pub fn judge(
 
     let repo = &repo.with_scratch_objects()?;
     let merger = Merger::new(repo, trust).with_config(lent_config.map(Vec::from));
-    let state = merger.start(inputs)?;
+    let mut state = merger.start(inputs)?;
     // A merge such as `git merge -s ours` takes nothing from their side, on purpose.
     let tree = repo.tree_of(commit)?;
     if tree == repo.tree_of(inputs.ours)? && !state.plain.gives(tree) {
@@ -67,6 +69,10 @@ pub fn judge(
         {
             suspects.push((path.clone(), by_git));
         }
+    }
+    // A package manager may confirm a lock file that its driver doubts.
+    if suspects.iter().any(|(path, _)| locks::is_lock_file(path)) {
+        state = merger.complete(state, Goal::Conflicts)?;
     }
 
     let mut faults = Vec::new();

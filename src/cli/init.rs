@@ -55,7 +55,8 @@ impl Args {
                 ));
             }
             listings.push(Listing::new("Found", found));
-            listings.push(Listing::new(tense("Turned on", "Would turn on"), features(&setup.project)));
+            listings
+                .push(Listing::new(tense("Turned on", "Would turn on"), features(&setup.project)));
         }
         let drivers = coverage.served.iter().map(|(name, files)| summary::driver_row(name, *files));
         listings.push(Listing::new("Merge drivers", drivers));

@@ -9,13 +9,13 @@ use super::{Commits, Status, staged_project};
 use crate::derive::{Project, generators};
 use crate::repo::Repo;
 use crate::runner::{Code, approval};
-use crate::terminal;
 use crate::text::{folders_of, printable};
+use crate::{locks, terminal};
 
 /// The most lines that describe one generator's tools.
 const TOOL_LINES: usize = 8;
 
-/// Approve this repository's generators, as they are now, in this clone
+/// Approve this repository's generators and package managers, as they are now, in this clone
 ///
 /// An approval covers a generator's definition and the contents of its tools. When a pull or a merge
 /// changes either, the generator does not run until you approve it again.
@@ -50,7 +50,7 @@ impl Args {
             None => approve(&staged_project(&repo, &[])?),
         };
         if approved? == 0 && !self.always {
-            terminal::note("no generator was waiting for approval");
+            terminal::note("nothing was waiting for approval");
         }
         if self.always {
             approval::grant_always(&repo)?;
@@ -63,7 +63,7 @@ impl Args {
 }
 
 fn all_code<'p>(project: &'p Project) -> Result<Vec<Code<'p>>> {
-    generators::code(project)
+    Ok(generators::code(project)?.into_iter().chain(locks::code(project)?).collect())
 }
 
 /// Returns how many approvals are new.

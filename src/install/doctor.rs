@@ -13,6 +13,7 @@ use super::{attributes, attributes_file};
 use crate::config;
 use crate::derive::{Project, census, generators};
 use crate::lifecycle::Hook;
+use crate::locks;
 use crate::merge::{DRIVERS, Driver};
 use crate::repo::Repo;
 use crate::text::{counted, file_name, first_few, nearest, printable};
@@ -119,6 +120,11 @@ impl Diagnosis {
             let cause =
                 format!("the generator of {output} is not approved, so commits are refused");
             self.warnings.push(Problem::new(cause, "trueup trust"));
+        }
+        let names = first_few(locks::unapproved(project)?);
+        if !names.is_empty() {
+            let cause = format!("once approved, a package manager finishes conflicts in {names}");
+            self.notes.push(Problem::new(cause, "trueup trust"));
         }
         Ok(())
     }

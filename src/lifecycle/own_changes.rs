@@ -1,10 +1,12 @@
-//! A plain commit approves its own changes to a generator's tools.
+//! A plain commit approves its own changes to the tools of a generator or a package manager.
 
 use anyhow::Result;
 
 use super::safe_point::Moment;
 use crate::derive::{Plan, Project, generators};
-use crate::runner::NotApproved;
+use crate::locks;
+use crate::repo::Repo;
+use crate::runner::{NotApproved, approval};
 
 /// Git writes one of these whenever it stages changes from another commit, even with `--no-commit`.
 const SIGNS_OF_OTHER_COMMITS: [&str; 5] =
@@ -13,14 +15,21 @@ const SIGNS_OF_OTHER_COMMITS: [&str; 5] =
 /// Returns whether `plan` is worth making again.
 pub fn approve(project: &Project, plan: &Plan, moment: &Moment) -> Result<bool> {
     let repo = project.repo;
-    if !plan.failures.iter().any(|failure| failure.error.is::<NotApproved>()) {
+    let is_waiting = plan.failures.iter().any(|failure| failure.error.is::<NotApproved>());
+    if !approval::exists(repo) || !is_plain(repo, moment) {
         return Ok(false);
     }
-    let is_plain = moment.sequences.is_empty()
-        && !moment.has_reflog_action
-        && !SIGNS_OF_OTHER_COMMITS.iter().any(|name| repo.git_dir().join(name).exists());
-    match repo.head()?.filter(|_| is_plain).map(|head| Project::from_commit(repo, head)) {
+    let Some(head) = repo.head()? else { return Ok(false) };
+    // If this fails, the next conflict only asks for `trueup trust`.
+    let _ = locks::approve_own_changes(head, project);
+    match is_waiting.then(|| Project::from_commit(repo, head)) {
         Some(Ok(parent)) => generators::approve_own_changes(&parent, project),
         _ => Ok(false),
     }
+}
+
+fn is_plain(repo: &Repo, moment: &Moment) -> bool {
+    moment.sequences.is_empty()
+        && !moment.has_reflog_action
+        && !SIGNS_OF_OTHER_COMMITS.iter().any(|name| repo.git_dir().join(name).exists())
 }

@@ -16,6 +16,11 @@ pub fn is_granted(repo: &Repo, code: &Code) -> Result<bool> {
     Ok(token(repo, code)?.exists() || folder(repo).join(ALWAYS).exists())
 }
 
+/// Whether anything has been approved in this clone.
+pub fn exists(repo: &Repo) -> bool {
+    folder(repo).exists()
+}
+
 /// Returns whether the approval is new.
 pub fn grant(repo: &Repo, code: &Code) -> Result<bool> {
     atomic::write(&token(repo, code)?, b"")

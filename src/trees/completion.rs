@@ -1,5 +1,6 @@
 //! What no driver can do from three texts: lock files and derived files, from the merged tree.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -9,8 +10,10 @@ use bstr::BString;
 use super::file_merge::{Contents, FileMerge, Resolution};
 use crate::config::Config;
 use crate::derive::{Plan, Planner, Project};
+use crate::locks;
 use crate::merge::{Side, Sides, by_line};
 use crate::repo::{Entry, FileState};
+use crate::text::folders_of;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -32,7 +35,7 @@ type Files = BTreeMap<BString, FileMerge>;
 
 /// Whether the merged tree may hold the answer to a conflict at this path.
 pub fn may_resolve(config: &Config, path: &[u8]) -> bool {
-    config.is_derived(path) || config.is_edited(path)
+    locks::is_lock_file(path) || config.is_derived(path) || config.is_edited(path)
 }
 
 impl Completion<'_, '_> {
@@ -40,6 +43,7 @@ impl Completion<'_, '_> {
     pub fn run(mut self, files: Vec<FileMerge>, goal: Goal) -> Result<Vec<FileMerge>> {
         files.iter().for_each(|file| self.show(file));
         let mut files: Files = files.into_iter().map(|file| (file.path.clone(), file)).collect();
+        self.finish_lock_files(&mut files)?;
         self.regenerate_edited(&mut files)?;
         let mut conflicts = files.values().filter(|file| file.is_conflict());
         if conflicts.any(|it| self.project.config.is_derived(&it.path))
@@ -88,6 +92,39 @@ impl Completion<'_, '_> {
         let open = files.values().filter(|file| file.is_conflict() && file.driver.is_some());
         let open = open.filter(|file| wanted(&file.path));
         open.filter_map(|file| Some((file.path.clone(), file.contents?))).collect()
+    }
+
+    fn finish_lock_files(&mut self, files: &mut Files) -> Result<()> {
+        let (repo, config) = (self.project.repo, &self.project.config);
+        let has_generator = |path: &[u8]| config.is_derived(path) || config.is_edited(path);
+        let mut open = self.open(files, |it| locks::is_lock_file(it) && !has_generator(it));
+        // A Go module may read the `go.mod` of those below it.
+        open.sort_by_key(|(path, _)| Reverse(folders_of(path).count()));
+        for (path, _) in open {
+            // `go.mod` and `go.sum` are finished together.
+            if !files[&path].is_conflict() {
+                continue;
+            }
+            let versions = |path: &[u8]| {
+                let contents = files.get(path).and_then(|file| file.contents);
+                contents.map(|contents| repo.blobs(contents.blobs)).transpose()
+            };
+            match locks::finish(&self.project, self.planner.runner(), &path, &versions) {
+                Ok(finished) => {
+                    let mut notice = Some(finished.notices.join("\n")).filter(|it| !it.is_empty());
+                    for (path, bytes) in finished.files {
+                        let old = self.project.snapshot.get(&path);
+                        let file = FileState::succeeding(old, repo.plan_blob(bytes)?);
+                        let merged = Resolution::Merged { file: Some(file), notice: notice.take() };
+                        self.resolve(files, path, merged);
+                    }
+                }
+                Err(error) => {
+                    files.get_mut(&path).into_iter().for_each(|it| add_reason(it, &error))
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Runs the generators of files that people write too, on our side of each conflict and then

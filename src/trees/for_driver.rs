@@ -1,6 +1,6 @@
 //! One file of the merged tree, for a driver that git has started and that cannot go on alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -14,6 +14,7 @@ use super::merger::Merger;
 use super::{merge_tree, under_way};
 use crate::atomic;
 use crate::config::Config;
+use crate::locks;
 use crate::merge::drivers::generated::REMEDY;
 use crate::merge::{Context, Driver, MergeError, Outcome};
 use crate::repo::{FileState, ObjectId, Repo};
@@ -45,8 +46,8 @@ struct Answer {
 type Refusal = (String, Option<[FileState; 2]>);
 
 /// Whether the merged tree may hold the answer when `driver` stops on `path`.
-pub fn serves(driver: Driver, _path: &[u8]) -> bool {
-    driver.name == "generated"
+pub fn serves(driver: Driver, path: &[u8]) -> bool {
+    driver.name == "generated" || locks::is_lock_file(path)
 }
 
 /// Takes up a file on which its driver has `stopped`. The conflict stays unless the merged tree
@@ -132,12 +133,25 @@ fn merge_whole(
     let config = state.config.as_ref().unwrap_or(&unconfigured);
     let paths = state.files.iter().map(|file| file.path.clone());
     let written: HashSet<_> = paths.filter(|path| !completion::may_resolve(config, path)).collect();
+    let by_drivers: HashMap<_, _> =
+        state.files.iter().map(|it| (it.path.clone(), it.merged_blob())).collect();
     let files = merger.complete(state, Goal::Conflicts)?.files;
+    // A package manager may change `go.mod` along with `go.sum`, and git has its result already.
+    let is_out_of_reach = |file: &FileMerge| {
+        by_drivers.get(&file.path).is_none_or(|blob| blob.is_some() && *blob != file.merged_blob())
+    };
+    let has_side_effects = files.iter().any(is_out_of_reach);
 
     let mut answers = Vec::new();
     for file in files {
         let Some(contents) = file.contents else { continue };
         let result = match file.resolution {
+            Resolution::Merged { .. } if has_side_effects && locks::is_lock_file(&file.path) => {
+                Err((
+                    "its package manager changes other files too; run `trueup solve`".into(),
+                    None,
+                ))
+            }
             Resolution::Merged { file: Some(merged), notice } => Ok((merged, notice)),
             Resolution::Merged { file: None, .. } => {
                 Err(("its generator no longer writes it; `trueup solve` deletes it".into(), None))

@@ -103,7 +103,7 @@ fn independent_changes_give_the_packages_that_cargo_would_write() {
             }
             Err(error) => {
                 assert!(adds_rival_series, "seed {seed}: {error}\n{base}\n{ours}\n{theirs}");
-                assert!(error.reason.ends_with("then run `cargo update --workspace`"));
+                assert!(error.reason.contains("`trueup solve`"));
             }
         }
     }
