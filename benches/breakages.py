@@ -64,8 +64,10 @@ def observe(count: int) -> dict[str, list[str]]:
             failing = failing_tests(every_file) - failing_anyway
         finally:
             Path(path).write_bytes(sound)
-        if failing:
-            observed[path] = sorted({test.split("::")[0] for test in failing})
+        # A broken conftest.py is reported as its folder.
+        places = {test.split("::")[0] for test in failing}
+        if files := sorted(file for file in every_file if any(map(Path(file).is_relative_to, places))):
+            observed[path] = files
         if len(observed) == count:
             break
     return observed
