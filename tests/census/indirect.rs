@@ -137,6 +137,24 @@ fn django_finds_the_files_of_installed_applications_however_its_settings_are_nam
 }
 
 #[test]
+fn settings_that_only_a_job_names_count_for_every_test_whatever_they_are_called() {
+    for (path, module) in
+        [("tests/test_settings.py", "test_settings"), ("conf/base.py", "conf.base")]
+    {
+        let sandbox = project(&[
+            (path, "INSTALLED_APPS = ['app.cli']"),
+            ("ci/settings.py", &format!("from {module} import *\nMIDDLEWARE = ['app.runner.Run']")),
+            ("src/app/cli/admin.py", ""),
+            ("tests/test_client.py", "override_settings(INSTALLED_APPS=[])"),
+            ("tests/test_unit.py", &format!("import app.cli.admin, app.runner, {module}")),
+        ]);
+        for changed in ["src/app/cli/admin.py", "src/app/runner.py"] {
+            assert_contains(&select(&sandbox, &format!("--tests {changed}")), "client");
+        }
+    }
+}
+
+#[test]
 fn what_every_test_runs_with_is_not_explained_by_one_reader() {
     let sandbox = project(&[
         (

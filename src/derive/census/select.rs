@@ -76,7 +76,8 @@ impl<'p> Selector<'p> {
         for (at, (snapshot, paths)) in changes.views(&self.project.snapshot).into_iter().enumerate()
         {
             let (is_now, graph) = (at == 0, self.graph(snapshot)?);
-            let (standings, mut trails) = (standings(&graph), Trails::new(&graph));
+            let (standings, mut trails) =
+                (standings(&graph, graph.runnable()), Trails::new(&graph));
             let changed =
                 paths.into_iter().filter_map(|path| snapshot.number_of(path)).collect_vec();
             trails.follow(changed.iter().map(|&file| match is_now {

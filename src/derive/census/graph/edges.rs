@@ -131,6 +131,12 @@ impl<'s> Graph<'s> {
         (0..self.roles.len()).filter(|&file| self.roles[file].is_runnable())
     }
 
+    /// The files that the test runner loads before a test.
+    pub fn set_up(&self, test: FileId) -> Vec<FileId> {
+        let is_set_up = |it: &&Edge| matches!(it.kind, LinkKind::RunsUnder | LinkKind::RunsWith);
+        self.uses[test].iter().filter(is_set_up).map(|it| it.to).collect()
+    }
+
     pub fn is_used(&self, file: FileId) -> bool {
         self.is_used[file]
     }

@@ -1,7 +1,7 @@
 //! Forwards from the tests: which files they are known to need.
 
 use super::edges::Graph;
-use crate::derive::census::link::LinkKind;
+use crate::derive::census::link::{FileId, LinkKind};
 
 /// What the tests, or the code that they run, surely do with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,10 +13,10 @@ pub enum Standing {
     Run,
 }
 
-/// For each file.
-pub fn standings(graph: &Graph) -> Vec<Standing> {
+/// For each file, when those of `starts` are run.
+pub fn standings(graph: &Graph, starts: impl IntoIterator<Item = FileId>) -> Vec<Standing> {
     let mut standings = vec![Standing::Unknown; graph.uses.len()];
-    let mut waiting: Vec<_> = graph.runnable().collect();
+    let mut waiting = Vec::from_iter(starts);
     while let Some(from) = waiting.pop() {
         for edge in graph.uses[from].iter().filter(|edge| edge.kind != LinkKind::MayUse) {
             let standing = match edge.is_transitive {

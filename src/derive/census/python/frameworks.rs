@@ -28,6 +28,11 @@ pub fn is_in_searched_folder(path: &[u8]) -> bool {
         .any(|name| SEARCHED_FOLDERS.iter().any(|it| it.as_bytes() == name))
 }
 
+/// As `settings/test.py` does with `from .base import *`.
+pub fn may_extend_settings(path: &[u8], says: &References) -> bool {
+    path.contains_str("settings") && says.loads.iter().any(|name| name.ends_with("/*"))
+}
+
 pub fn reads_package_data(says: &References) -> bool {
     says.imports.iter().any(|name| RESOURCE_READERS.iter().any(|it| name.starts_with(it)))
 }

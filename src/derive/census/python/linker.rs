@@ -18,7 +18,7 @@ use crate::derive::census::graph::{Graph, Role, Standing, standings};
 use crate::derive::census::link::{FileId, Link, LinkKind, Members, Needs, Target};
 use crate::derive::census::paths::{folder_of, folders_above, follow, join};
 use crate::derive::census::runtime::Runtime;
-use crate::derive::python::references::Habits;
+use crate::derive::python::references::{Habits, References};
 use crate::derive::python::{Cache, Facts};
 use crate::repo::{Mode, Repo, Snapshot};
 
@@ -79,6 +79,7 @@ pub fn graph<'s>(
     linker.add_exports();
     linker.add_symbolic_links()?;
     linker.add_scripts()?;
+    linker.add_django_settings();
     linker.add_conventions();
     Ok(linker.graph)
 }
@@ -226,27 +227,38 @@ impl<'a> Linker<'a, '_> {
         }
     }
 
+    /// Django's settings are often named only in the environment of a job. So a test whose set-up
+    /// names none runs with all that there are.
+    fn add_django_settings(&mut self) {
+        let sources = self.sources();
+        let with = |is_wanted: &dyn Fn(&[u8], &References) -> bool| {
+            let files =
+                sources.iter().filter(|it| is_wanted(self.graph.path(it.0), &it.1.references()));
+            files.map(|it| it.0).collect_vec()
+        };
+        let settings = with(&|_, says| says.habits.is_settings);
+        if settings.is_empty() {
+            return;
+        }
+        let variants = with(&frameworks::may_extend_settings);
+        let set_ups = self.graph.runnable().into_group_map_by(|&test| self.graph.set_up(test));
+        for (set_up, tests) in set_ups.into_iter().sorted() {
+            let standings = standings(&self.graph, set_up.iter().copied());
+            let is_named = |it: &FileId| standings[*it] == Standing::Run || set_up.contains(it);
+            if !settings.iter().any(is_named) {
+                for (&to, &test) in settings.iter().chain(&variants).cartesian_product(&tests) {
+                    self.add(test, LinkKind::RunsWith, to);
+                }
+            }
+        }
+    }
+
     /// Gives the sources that nothing is seen to run to whatever most likely does, so that a
     /// change to what they import counts too.
     fn add_conventions(&mut self) {
-        let (snapshot, standings) = (self.around.snapshot, standings(&self.graph));
-        let is_settings = |(id, facts): &(FileId, &Facts)| {
-            snapshot.numbered(*id).path.contains_str("settings")
-                && facts.references().habits.installs_apps
-        };
-        let (run, idle): (Vec<_>, Vec<_>) =
-            self.sources().into_iter().partition(|(id, _)| standings[*id] == Standing::Run);
-        // Django's settings are often named only in the environment of a job.
-        if !run.iter().any(is_settings) {
-            let tests = self.graph.runnable().collect_vec();
-            for (settings, _) in idle
-                .iter()
-                .filter(|it| is_settings(it) && !self.graph.roles[it.0].is_runnable())
-                .collect_vec()
-            {
-                tests.iter().for_each(|&test| self.add(test, LinkKind::RunsWith, *settings));
-            }
-        }
+        let snapshot = self.around.snapshot;
+        let standings = standings(&self.graph, self.graph.runnable());
+        let idle = self.sources().into_iter().filter(|(id, _)| standings[*id] != Standing::Run);
         for (id, _) in idle {
             let path = self.graph.path(id);
             if self.graph.roles[id] != Role::Test && frameworks::is_in_searched_folder(path) {

@@ -49,6 +49,7 @@ pub fn find(body: &[Stmt], source: &str) -> Result<Found, Past> {
     found.strings = strings::sort(&seen, &spent_strings);
     found.habits.runs_modules = found.strings.has_module_option;
     found.habits.installs_apps = source.as_bytes().contains_str("INSTALLED_APPS");
+    found.habits.is_settings = found.habits.installs_apps && seen.names.is_global("INSTALLED_APPS");
     for &(expr, scope) in &seen.candidates {
         let Expr::Call(call) = expr else { continue };
         found.habits.runs_modules |= seen.names.callee(&call.func).1 == "run_module";

@@ -57,6 +57,12 @@ impl<'a> Names<'a> {
         self.bind(scope, bound, None);
     }
 
+    /// Whether the module itself assigns to a name.
+    pub fn is_global(&self, name: &str) -> bool {
+        let is_it = |key: (Namespace, &str)| key.0 == Namespace::default() && key.1 == name;
+        self.bindings.iter().any(|&(key, value)| is_it(key) && value.is_some())
+    }
+
     /// The value of a name that is bound once, and the scope in which that happens.
     pub fn value(&self, name: &'a str, used_in: Namespace) -> Option<(&'a Expr, Namespace)> {
         let values = self.values.get_or_init(|| {

@@ -41,6 +41,8 @@ pub struct Habits {
     pub reads_files: bool,
     /// Tells Django its applications.
     pub installs_apps: bool,
+    /// Does so in a variable of the module, as Django's settings do.
+    pub is_settings: bool,
 }
 
 /// A list that costs nothing to decode until it is read.
