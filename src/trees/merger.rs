@@ -1,6 +1,7 @@
 //! The steps of a whole merge, in order.
 
 use std::cell::LazyCell;
+use std::thread;
 
 use anyhow::{Context, Result};
 use bstr::BString;
@@ -74,7 +75,17 @@ impl<'r> Merger<'r> {
 
     /// Stores the merged tree and changes nothing else.
     pub fn merge(&self, inputs: Inputs) -> Result<TreeMerge> {
-        self.finish(self.start(inputs)?)
+        let repo = self.repo;
+        // The plan will read every folder, and most are ours: `repo` remembers them while git works.
+        let read_ahead = || {
+            repo.id_at(inputs.ours, config::FILE).ok()??;
+            repo.tree(repo.tree_of(inputs.ours).ok()?).ok()
+        };
+        let state = thread::scope(|scope| {
+            scope.spawn(read_ahead);
+            self.start(inputs)
+        });
+        self.finish(state?)
     }
 
     /// Like [`Self::merge`] for each, with one git process where all goes well.
