@@ -9,7 +9,7 @@ use super::hooks_path::{HooksPath, stop_forwarding};
 use super::programs::Programs;
 use super::settings::{Settings, hook_section};
 use crate::lifecycle::{Hook, IDLE_MARK};
-use crate::merge::{DRIVERS, Family};
+use crate::merge::DRIVERS;
 use crate::repo::Repo;
 use crate::{atomic, terminal};
 
@@ -43,9 +43,7 @@ fn wanted_settings(programs: &Programs) -> Vec<(String, String)> {
     for driver in DRIVERS {
         let section = format!("merge.{}", driver.git_name());
         settings.push((format!("{section}.driver"), programs.driver_line(driver)));
-        if driver.family == Family::Derived {
-            settings.push((format!("{section}.recursive"), "binary".into()));
-        }
+        settings.extend(driver.recursive().map(|it| (format!("{section}.recursive"), it.into())));
     }
     // An older git ignores these, and they start to count when it is upgraded.
     for hook in Hook::ALL {

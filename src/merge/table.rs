@@ -22,7 +22,7 @@ pub struct Driver {
 /// Whose files a driver serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
-    /// Files that the hooks make exact after the merge. Git is told `recursive = binary` for them.
+    /// Files that the hooks make exact after the merge.
     Derived,
     /// The bookkeeping files of spec-kitty.
     Record,
@@ -175,6 +175,13 @@ pub const DRIVERS: &[Driver] = &[
 ];
 
 impl Driver {
+    /// Which of git's own drivers makes one base of several, if not this one. A generated file may
+    /// hold written text, and `binary` would bring back what a side has since reverted.
+    pub(crate) fn recursive(self) -> Option<&'static str> {
+        let name = if self.name == "generated" { "text" } else { "binary" };
+        (self.family == Family::Derived).then_some(name)
+    }
+
     /// The driver called `name`. Called in a constant, it links that driver's code alone.
     pub const fn named(name: &str) -> Option<Self> {
         let mut row = 0;

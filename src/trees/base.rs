@@ -4,7 +4,7 @@ use anyhow::Result;
 use gix_revision::merge_base;
 
 use super::inputs::Inputs;
-use crate::merge::{Context, Driver, Family};
+use crate::merge::{Context, Driver};
 use crate::repo::{Mode, ObjectId, Repo};
 
 /// The merge bases, oldest first, each with the base of its own merge into those before it.
@@ -39,8 +39,8 @@ impl Base {
         !self.0.is_empty()
     }
 
-    pub fn is_single(&self) -> bool {
-        self.0.len() == 1
+    pub fn is_several(&self) -> bool {
+        self.0.len() > 1
     }
 
     /// Each base's blob at `path`. None unless they all have a file there.
@@ -48,7 +48,7 @@ impl Base {
         self.0.iter().map(|&(commit, _)| blob_at(repo, commit, path)).collect()
     }
 
-    /// The blob that git would hand to `driver`: the bases' versions, merged with each other.
+    /// The bases' versions, merged with each other as for `driver`.
     pub fn blob(&self, repo: &Repo, driver: Driver, context: &Context) -> Result<Option<ObjectId>> {
         let Some(versions) = self.versions(repo, &context.path)? else { return Ok(None) };
         let Some((&(mut merged), later)) = versions.split_first() else { return Ok(None) };
@@ -59,8 +59,7 @@ impl Base {
                 merged
             } else if merged == base {
                 next
-            } else if driver.family == Family::Derived {
-                // What `recursive = binary` does.
+            } else if driver.recursive() == Some("binary") {
                 if merged == next { next } else { base }
             } else {
                 let [base, ours, theirs] = repo.blobs([base, merged, next])?;

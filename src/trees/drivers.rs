@@ -46,6 +46,7 @@ pub struct MergeState {
     pub plain: GitMerge,
     /// The plain merge's tree, or that of a second run with other people's drivers.
     pub(super) tree: ObjectId,
+    pub(super) has_several_bases: bool,
     pub files: Vec<FileMerge>,
     /// The paths whose driver an attribute names.
     pub attributed: Vec<BString>,
@@ -110,10 +111,12 @@ pub(super) fn run(
     if equal_sides::may_apply(rules.config) {
         let look_up = |paths: &[&BStr]| setup.attributes(repo, tree, paths);
         let equal = equal_sides::find(repo, &repo.tree(tree)?, inputs, rules, look_up)?;
-        merged.extend(equal.into_iter().filter(|it| !files.git.conflicts.contains_key(&it.path)));
+        let is_new = |it: &FileMerge| !paths.iter().any(|(path, _)| *path == it.path);
+        merged.extend(equal.into_iter().filter(is_new));
     }
     merged.sort_by(|one, another| one.path.cmp(&another.path));
-    Ok(MergeState { inputs, plain, tree, files: merged, attributed, config })
+    let has_several_bases = files.base.is_several();
+    Ok(MergeState { inputs, plain, tree, has_several_bases, files: merged, attributed, config })
 }
 
 struct Files<'f> {
@@ -177,7 +180,7 @@ impl Files<'_> {
             );
         };
         let contents = match staged {
-            Some(contents) if self.base.is_single() => Some(contents),
+            Some(contents) if !self.base.is_several() => Some(contents),
             _ => self.contents_in_place(path, driver, rules)?.or(staged),
         };
         let merge =

@@ -1,7 +1,8 @@
 //! `counter` and `bump` where both sides made the same change to a file, and git calls no driver.
 //!
 //! With a base of 46 and two sides of 47, git gives 47 and the rule 48. A file is corrected only
-//! while it equals both sides, so a correction is never made twice.
+//! while it is what git made of it, so a correction is never made twice. Several merge bases can be
+//! such sides too, and git then hands the driver a base that is too low.
 
 use anyhow::Result;
 use bstr::BStr;
@@ -50,26 +51,33 @@ pub(super) fn find(
     let entries = rules.config.merge.iter().filter(|entry| entry.bears_on_equal_sides());
     let ruled = entries.flat_map(|entry| merged.matching(&entry.paths)).unique_by(|file| file.path);
     let base = Base::of(repo, inputs)?;
-    let mut equal = Vec::new();
+    let mut suspects = Vec::new();
     for file in ruled.filter(|file| !file.unmerged) {
-        if base.versions(repo, file.path)?.is_some_and(|bases| !bases.contains(&file.id))
-            && blob_at(repo, inputs.ours, file.path)? == Some(file.id)
-            && blob_at(repo, inputs.theirs, file.path)? == Some(file.id)
+        let sides =
+            blob_at(repo, inputs.ours, file.path)?.zip(blob_at(repo, inputs.theirs, file.path)?);
+        if let Some(((ours, theirs), bases)) = sides.zip(base.versions(repo, file.path)?)
+            && let Some(&first) = bases.first()
+            && !bases.iter().any(|&base| base == ours || base == theirs)
+            && (ours == theirs || (base.is_several() && bases.iter().all_equal()))
         {
-            equal.push(file);
+            suspects.push((file, [first, ours, theirs]));
         }
     }
 
-    let attributes = look_up(&equal.iter().map(|file| file.path).collect_vec())?;
+    let attributes = look_up(&suspects.iter().map(|(file, _)| file.path).collect_vec())?;
     let mut corrected = Vec::new();
-    for (file, attributes) in equal.into_iter().zip(attributes) {
+    for ((file, [first, ours, theirs]), attributes) in suspects.into_iter().zip(attributes) {
+        let Some(driver) = attributes.driver(file.path, rules.config) else { continue };
         let context = rules.context(file.path);
-        if let Some(driver) = attributes.driver(file.path, rules.config)
+        let merge_from = |base| {
+            let contents = Contents { blobs: [base, ours, theirs], mode: file.mode };
+            FileMerge::by_driver(repo, driver, contents, &context).map(|(merge, _)| merge)
+        };
+        let by_git = if ours == theirs { Some(ours) } else { merge_from(first)?.merged_blob() };
+        if by_git == Some(file.id)
             && let Some(base) = base.blob(repo, driver, &context)?
         {
-            let contents = Contents { blobs: [base, file.id, file.id], mode: file.mode };
-            let (merge, _) = FileMerge::by_driver(repo, driver, contents, &context)?;
-            corrected.extend((merge.merged_blob() != Some(file.id)).then_some(merge));
+            corrected.extend(Some(merge_from(base)?).filter(|it| it.merged_blob() != by_git));
         }
     }
     Ok(corrected)

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::completion::{self, Goal};
+use super::drivers::MergeState;
 use super::file_merge::{self, FileMerge, Resolution};
 use super::inputs::Inputs;
 use super::merger::Merger;
@@ -36,10 +37,27 @@ struct Answers {
 
 #[derive(Deserialize, Serialize)]
 struct Answer {
-    /// The path and the three blobs.
-    question: (Vec<u8>, [String; 3]),
+    question: Question,
     /// The file and its notice.
     result: Result<(FileState, Option<String>), Refusal>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Question {
+    path: Vec<u8>,
+    /// Base, ours and theirs. A base that git has made of several is in no tree, and is left out.
+    blobs: Vec<String>,
+}
+
+impl Question {
+    fn of(file: &FileMerge, has_several_bases: bool) -> Option<Self> {
+        let blobs = file.contents?.blobs.into_iter().skip(has_several_bases.into());
+        Some(Self { path: file.path.to_vec(), blobs: blobs.map(|id| id.to_string()).collect() })
+    }
+
+    fn is(&self, path: &[u8], blobs: [ObjectId; 3]) -> bool {
+        self.path == path && blobs.map(|id| id.to_string()).ends_with(&self.blobs)
+    }
 }
 
 /// The fields of a [`Resolution::Conflict`].
@@ -110,8 +128,7 @@ fn answer(
             answers
         }
     };
-    let asked = question(&context.path, blobs);
-    let answer = answers.files.into_iter().find(|answer| answer.question == asked);
+    let answer = answers.files.into_iter().find(|answer| answer.question.is(&context.path, blobs));
     Ok(answer.context(UNKNOWN_MERGE)?.result)
 }
 
@@ -123,11 +140,13 @@ fn merge_whole(
     blobs: [ObjectId; 3],
 ) -> Result<Vec<Answer>> {
     let merger = Merger::new(repo, Trust::ThisClone);
-    let is_asker =
-        |file: &FileMerge| file.path == path && file.contents.is_some_and(|it| it.blobs == blobs);
+    let fits = |state: &MergeState| {
+        let questions = state.files.iter().map(|it| Question::of(it, state.has_several_bases));
+        questions.flatten().any(|question| question.is(path, blobs))
+    };
     let states: Vec<_> = guesses.iter().map(|&guess| merger.start(guess)).try_collect()?;
-    let fitting = states.into_iter().filter(|state| state.files.iter().any(is_asker));
-    let Ok(state) = fitting.exactly_one() else { bail!(UNKNOWN_MERGE) };
+    let Ok(state) = states.into_iter().filter(fits).exactly_one() else { bail!(UNKNOWN_MERGE) };
+    let has_several_bases = state.has_several_bases;
 
     let unconfigured = Config::default();
     let config = state.config.as_ref().unwrap_or(&unconfigured);
@@ -144,7 +163,7 @@ fn merge_whole(
 
     let mut answers = Vec::new();
     for file in files {
-        let Some(contents) = file.contents else { continue };
+        let Some(question) = Question::of(&file, has_several_bases) else { continue };
         let result = match file.resolution {
             Resolution::Merged { .. } if has_side_effects && locks::is_lock_file(&file.path) => {
                 Err((
@@ -166,11 +185,7 @@ fn merge_whole(
             |(file, _)| std::slice::from_ref(file),
         );
         made.iter().try_for_each(|file| repo.store_blob(file.id))?;
-        answers.push(Answer { question: question(&file.path, contents.blobs), result });
+        answers.push(Answer { question, result });
     }
     Ok(answers)
-}
-
-fn question(path: &[u8], blobs: [ObjectId; 3]) -> (Vec<u8>, [String; 3]) {
-    (path.to_vec(), blobs.map(|id| id.to_string()))
 }

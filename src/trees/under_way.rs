@@ -5,6 +5,7 @@
 //! | `merge`, `pull` | A variable `GITHEAD_<id>` |
 //! | `cherry-pick`, `revert`, `rebase`, `merge-tree`, `replay` | From git 2.44, the labels |
 //! | `rebase`, with an older git | The last line of `rebase-merge/done` |
+//! | `rebase --apply` | `rebase-apply/original-commit` |
 //!
 //! A clue may be left over from another command, so each answer is only a guess.
 
@@ -25,7 +26,8 @@ pub(super) fn guesses(repo: &Repo, labels: &Labels) -> Result<Vec<Inputs>> {
     {
         return Ok(repo.head()?.map(|ours| Inputs::commits(ours, theirs)).into_iter().collect());
     }
-    if has_labels {
+    // For a patch, git calls the base `constructed`.
+    if has_labels && !labels.base.starts_with("constructed ") {
         return from_labels(repo, labels);
     }
     match picked_by_rebase(repo) {
@@ -71,12 +73,10 @@ fn has_proposed_message(repo: &Repo) -> bool {
 }
 
 fn pick_onto(repo: &Repo, ours: ObjectId) -> Result<Option<Inputs>> {
-    let state = |name| fs::read_to_string(repo.git_dir().join(name)).ok();
-    let is_committed = is_at_step(repo, &["edit"]) && state("rebase-merge/amend").is_some();
-    let picked = repo
-        .try_resolve("CHERRY_PICK_HEAD")?
-        .or_else(|| picked_by_rebase(repo).filter(|_| !is_committed))
-        .or_else(|| state("rebase-apply/original-commit")?.trim_end().parse().ok());
+    let is_committed =
+        is_at_step(repo, &["edit"]) && repo.git_dir().join("rebase-merge/amend").exists();
+    let by_rebase = || picked_by_rebase(repo).filter(|_| !is_committed);
+    let picked = repo.try_resolve("CHERRY_PICK_HEAD")?.or_else(by_rebase);
     let picks = picked.filter(|&commit| commit != ours).map(|it| Inputs::picks(repo, it, ours));
     Ok(picks.transpose()?.into_iter().flatten().exactly_one().ok())
 }
@@ -100,6 +100,9 @@ fn head_merged_by_rebase(repo: &Repo) -> Option<ObjectId> {
 
 /// The commit that a running rebase is picking, or has stopped at.
 fn picked_by_rebase(repo: &Repo) -> Option<ObjectId> {
+    if let Ok(commit) = fs::read_to_string(repo.git_dir().join("rebase-apply/original-commit")) {
+        return commit.trim_end().parse().ok();
+    }
     let (_, commit) = current_step(repo)?;
     commit.filter(|_| is_at_step(repo, &["pick", "reword", "edit", "squash", "fixup"]))
 }

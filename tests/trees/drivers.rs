@@ -10,7 +10,18 @@ scripts! {
 
     each_pick_of_a_rebase_is_true_without_the_hooks: r#"
         with_index; adopt; fork 'add_doc m' 'add_doc c; save; add_doc d'
-        TRUEUP=0 git rebase -q main side; trueup check --range main..side"#;
+        for backend in --merge --apply; do
+            TRUEUP=0 git rebase -q $backend main side^0; trueup check --range main..HEAD
+        done"#;
+
+    crossed_merges_give_the_true_file_and_bring_no_reverted_text_back: r#"
+        with_readme; adopt; retitle() { sed "s/$1/$2/" README >~/new; cp ~/new README; }
+        fork 'add_doc m; retitle Intro Hello' 'add_doc s'
+        git merge -q --no-edit side; git switch -q side; git merge -q --no-edit main~
+        add_doc t; save; git switch -q main; add_doc u; retitle Hello Intro; save
+        tree=$(trueup merge main side); TRUEUP=0 git merge -q --no-edit side
+        equal "$(words HEAD:README)" 'Intro BEGIN a.md m.md s.md t.md u.md END Outro'
+        equal $tree $(git rev-parse HEAD^{tree})"#;
 
     our_side_of_a_pick_is_the_index: r#"
         git_has_labels || exit 0

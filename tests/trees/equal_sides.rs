@@ -100,5 +100,7 @@ scripts! {
         with_counter; adopt; fork 'count_to 47 m' 'count_to 47 s'
         git merge -q --no-edit side; git switch -q side; git merge -q --no-edit main~; write t ''; save
         equal $(count_in $(trueup merge main side)) 48
-        git merge -q --no-edit main; equal $(count_in HEAD) 48"#;
+        git merge -q --no-edit main; equal $(count_in HEAD) 48; git reset -q --hard HEAD~
+        count_to 49 u; save; equal $(count_in $(trueup merge main side)) 49
+        git merge -q --no-edit main; equal $(count_in HEAD) 49"#;
 }
