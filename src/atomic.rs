@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use memmap2::{Mmap, MmapOptions};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::NamedTempFile;
 
 use crate::signals::Deferral;
@@ -24,14 +25,25 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<bool> {
     Ok(true)
 }
 
-/// Like [`write`] without waiting for the disk, for files that a power cut may lose: a cache, or
-/// the temporary file that git hands to a driver.
+/// Like [`write`] without waiting for the disk, for files that a power cut may lose, such as a cache.
 pub fn write_unflushed(path: &Path, bytes: &[u8]) -> Result<bool> {
     if holds(path, bytes) {
         return Ok(false);
     }
     Replacement::prepare(path, bytes)?.commit()?;
     Ok(true)
+}
+
+/// Like [`write_unflushed`], for the temporary file that git hands to a driver. When a file is renamed
+/// over another, ext4 starts writing it to the disk, which costs a tenth of a small merge. So the two
+/// are exchanged where the file system can, and the old one is dropped.
+pub fn write_short_lived(path: &Path, bytes: &[u8]) -> Result<()> {
+    if holds(path, bytes) {
+        return Ok(());
+    }
+    let new = Replacement::prepare(path, bytes)?;
+    let exchange = || renameat_with(CWD, new.temporary.path(), CWD, path, RenameFlags::EXCHANGE);
+    if path.is_file() && exchange().is_ok() { Ok(()) } else { new.commit() }
 }
 
 /// The bytes of a file, without the cost of copying them. The mapping is private, as git's are,
