@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Status;
 use super::check::show_faults;
+use super::common::Status;
 use super::write::stage_and_tell;
 use crate::derive::{Feature, Findings, Project};
 use crate::repo::Update;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Status, allowlists, staged_project};
+use super::allowlists;
+use super::common::{Status, staged_project};
 use crate::config::census::Census;
 use crate::derive::census::{self, Selector, capture};
 use crate::derive::{Feature, Project};

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::{Commits, Status, staged_project};
+use super::commits::Commits;
+use super::common::{Status, staged_project};
 use crate::check::Checker;
 use crate::config::{self, Config};
 use crate::derive::{Fault, Feature, Plan, Project};

@@ -12,7 +12,8 @@ use std::{env, fs};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use super::{Status, calling_git};
+use super::calling_git;
+use super::common::Status;
 use crate::merge::{Context, Driver, FavouredSide, Labels, MergeError, Outcome};
 use crate::text::printable;
 use crate::{atomic, trees};
@@ -130,9 +131,9 @@ fn merge_files(
         driver.merge(texts[0], texts[1], texts[2], &context)
     });
     match result {
-        Ok(outcome) => atomic::write_unflushed(&ours, &outcome.merged).map(|_| outcome.notice),
-        Err(conflict) => match atomic::write_unflushed(&ours, &conflict.marked) {
-            Ok(_) => Err(anyhow!(conflict.reason)),
+        Ok(outcome) => atomic::write_short_lived(&ours, &outcome.merged).map(|()| outcome.notice),
+        Err(conflict) => match atomic::write_short_lived(&ours, &conflict.marked) {
+            Ok(()) => Err(anyhow!(conflict.reason)),
             Err(error) => Err(anyhow!("{conflict}\n{error:#}")),
         },
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use super::Status;
+use super::common::Status;
 use crate::github::{self, Log, Upkeep, variable};
 use crate::glob::Globs;
 use crate::repo::Repo;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::Status;
+use super::common::Status;
 use crate::config;
 use crate::derive::Project;
 use crate::install::summary::{self, Listing};

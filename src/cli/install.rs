@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Format, Status};
+use super::common::{Format, Status};
 use crate::install::summary::{self, Listing};
 use crate::install::{self, Diagnosis};
 use crate::lifecycle;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::Status;
+use super::common::Status;
 use crate::derive::{Project, inventory};
 use crate::repo::Repo;
 use crate::text::printable;

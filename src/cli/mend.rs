@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Status;
+use super::common::Status;
 use crate::lifecycle;
 use crate::repo::Repo;
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Format, Status};
+use super::common::{Format, Status};
 use crate::repo::Repo;
 use crate::runner::Trust;
 use crate::terminal::{self, BAD, paint};

@@ -5,6 +5,7 @@ mod calling_git;
 mod census;
 mod check;
 mod commits;
+mod common;
 pub mod driver;
 mod github;
 pub mod hooks;
@@ -26,13 +27,11 @@ use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::commits::Commits;
-use crate::config::{self, Config};
-use crate::derive::{Feature, Project};
-use crate::repo::Repo;
+use self::common::Status;
+use crate::config::Config;
 use crate::terminal;
 
 /// Keeps generated files true in every commit, and merges structured files without loss.
@@ -91,26 +90,6 @@ enum Command {
     Schema,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
-/// How a command that could run has ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Fine = 0,
-    /// A stale file, a gate fault or a conflict.
-    Trouble = 1,
-}
-
-impl Status {
-    fn fine_if(fine: bool) -> Self {
-        if fine { Self::Fine } else { Self::Trouble }
-    }
-}
-
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(status) => ExitCode::from(status as u8),
@@ -155,22 +134,4 @@ fn run(cli: Cli) -> Result<Status> {
             terminal::print_json(&schemars::schema_for!(Config)).map(|()| Status::Fine)
         }
     }
-}
-
-/// The index, for a command that needs these sections of its configuration.
-fn staged_project<'r>(repo: &'r Repo, features: &[Feature]) -> Result<Project<'r>> {
-    let project = Project::from_index(repo)?;
-    let file = config::FILE;
-    if !project.is_configured() && repo.root().join(file).exists() {
-        bail!("{file} is not staged, and trueup reads only the index; run `git add {file}`");
-    }
-    if let Some(feature) = features.iter().find(|feature| !feature.is_on(&project.config)) {
-        bail!("the staged {file} has no `{feature}` section; add one and run `git add {file}`");
-    }
-    if !project.is_configured() {
-        terminal::note(format_args!(
-            "there is no {file}, so nothing is turned on; `trueup init` writes one"
-        ));
-    }
-    Ok(project)
 }

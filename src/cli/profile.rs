@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::check::show_faults;
-use super::{Status, staged_project};
+use super::common::{Status, staged_project};
 use crate::config::profiles::Profiles;
 use crate::derive::Feature;
 use crate::derive::profiles::Catalog;

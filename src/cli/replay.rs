@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Format, Status};
+use super::common::{Format, Status};
 use crate::remerge::replay::{Replay, text};
 use crate::repo::Repo;
 use crate::terminal;

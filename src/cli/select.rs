@@ -10,7 +10,8 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Status, census, staged_project};
+use super::census;
+use super::common::{Status, staged_project};
 use crate::derive::census::{Changes, Selection, Selector};
 use crate::derive::{Feature, Project};
 use crate::repo::{ObjectId, Repo};

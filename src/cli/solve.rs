@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bstr::BString;
 
-use super::Status;
+use super::common::Status;
 use super::merge::with_details;
 use crate::remerge::solve::{Operation, Progress, solve};
 use crate::repo::Repo;

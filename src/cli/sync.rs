@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Format, Status};
+use super::common::{Format, Status};
 use crate::repo::Repo;
 use crate::sync::{Branch, Remote, Standing, Syncer};
 use crate::terminal;

@@ -5,7 +5,8 @@ use bstr::ByteSlice;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Commits, Status, staged_project};
+use super::commits::Commits;
+use super::common::{Status, staged_project};
 use crate::derive::{Project, generators};
 use crate::repo::Repo;
 use crate::runner::{Code, approval};

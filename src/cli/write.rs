@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Status, staged_project};
+use super::common::{Status, staged_project};
 use crate::derive::{Feature, Gates, Planner, Project};
 use crate::repo::{Destination, Repo, Update};
 use crate::report;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use crate::cli::Format;
+use crate::cli::common::Format;
 use crate::derive::isolation::{Gate, Scan, TRANSITIONAL};
 use crate::terminal::{self, ASIDE, BOLD, paint};
 use crate::text::{counted, printable};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Subcommand, value_parser};
 
 use super::allowlists::stage;
-use super::{Format, Status, staged_project};
+use super::common::{Format, Status, staged_project};
 use crate::config::isolation::Isolation;
 use crate::derive::isolation::{Gate, Scan};
 use crate::derive::{Feature, python};

@@ -4,8 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merger::{Placed, Text};
-use super::order::direction;
-use super::outline::{Kind, Outline, ROOT};
+use super::outline::{Kind, Outline, ROOT, direction};
 use super::reasons::quote;
 use crate::merge::engine::Sides;
 use crate::merge::outcome::Conflict;

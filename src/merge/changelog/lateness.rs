@@ -13,8 +13,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::direction;
-use super::outline::{Block, Kind, Outline};
+use super::outline::{Block, Kind, Outline, direction};
 use super::release::{Release, words};
 use super::versions::{BRANCHES, Id, Versions};
 use crate::merge::engine::Side;

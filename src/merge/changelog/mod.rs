@@ -98,7 +98,7 @@ impl Parsed for Outlines<'_> {
         let outlines = self.outlines.as_ref();
         let versions = Versions::new(outlines);
         let (mut root, conflicts) = merger::merge(&versions, self.marker_sizes.clone());
-        order::arrange(&mut root, &versions, order::direction(outlines));
+        order::arrange(&mut root, &versions, outline::direction(outlines));
         let hunks = writer::write(&root, &versions, self.habits);
         let Some(text) = hunks.agreed() else { return Err(stop(conflicts).with_hunks(hunks)) };
 

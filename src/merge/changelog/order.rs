@@ -6,22 +6,9 @@ use std::mem;
 use itertools::Itertools;
 
 use super::merger::Placed;
-use super::outline::{Kind, Outline};
+use super::outline::Kind;
 use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
-
-/// How a release compares with the one below it, in most of the file: newest first, unless the
-/// file shows otherwise.
-pub fn direction(outlines: Sides<&Outline>) -> Ordering {
-    let steps = [outlines.ours, outlines.theirs].into_iter().flat_map(|outline| {
-        outline.releases().tuple_windows().filter_map(|(above, below)| above.compare(below))
-    });
-    if steps.map(|step| step as isize).sum::<isize>() < 0 {
-        Ordering::Less
-    } else {
-        Ordering::Greater
-    }
-}
 
 pub fn arrange(block: &mut Placed, versions: &Versions, direction: Ordering) {
     // Whatever follows a heading belongs to it, except the links that close the file.

@@ -1,6 +1,7 @@
 //! One version of a changelog as a tree: releases, their subsections, and their entries.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::iter;
 use std::ops::Index;
 
@@ -8,6 +9,7 @@ use itertools::Itertools;
 
 use super::blocks::{self, LABEL_LEVEL, Shape};
 use super::release::Release;
+use crate::merge::engine::Sides;
 
 /// The block that stands for the whole file.
 pub const ROOT: usize = 0;
@@ -204,6 +206,19 @@ impl<'a> Block<'a> {
 
     pub fn is_unreleased(&self) -> bool {
         self.is_pending() && self.release.as_deref().is_some_and(Release::is_unreleased)
+    }
+}
+
+/// How a release compares with the one below it, in most of the file: newest first, unless the
+/// file shows otherwise.
+pub fn direction(outlines: Sides<&Outline>) -> Ordering {
+    let steps = [outlines.ours, outlines.theirs].into_iter().flat_map(|outline| {
+        outline.releases().tuple_windows().filter_map(|(above, below)| above.compare(below))
+    });
+    if steps.map(|step| step as isize).sum::<isize>() < 0 {
+        Ordering::Less
+    } else {
+        Ordering::Greater
     }
 }
 

@@ -35,6 +35,8 @@ const SYNONYMS: &[&str] = &[
     "not released",
     "not yet released",
     "pending",
+    "tba",
+    "tbd",
     "upcoming",
     "vnext",
 ];
