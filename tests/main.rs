@@ -14,6 +14,7 @@ mod install;
 mod inventory;
 mod isolation;
 mod lifecycle;
+mod lines;
 mod lockfiles;
 mod profiles;
 mod protocol;

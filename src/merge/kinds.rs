@@ -3,7 +3,7 @@
 use super::drivers::generated::REMEDY;
 use super::formats::Format;
 use super::formats::lines::Dialect;
-use super::ignore_files::IgnoreFile;
+use super::line_lists::{IgnoreFile, RequirementsFile};
 use super::lockfiles::{Checked, cargo, composer, go, npm, pnpm, poetry, uv};
 use super::policy::Policy;
 use crate::text::file_name;
@@ -36,7 +36,7 @@ const KINDS: &[FileKind] = &[
     lines(
         &["requirements*.txt", "*requirements.txt", "constraints*.txt", "**/requirements/*.txt"],
         Dialect::Requirements,
-        None,
+        Some(|| Box::new(RequirementsFile)),
     ),
     lines(&[".gitmodules"], Dialect::Submodules, None),
     lines(

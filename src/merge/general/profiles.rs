@@ -110,10 +110,6 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /services/*/env_file: ordered",
     ),
     (
-        &["*requirements*.txt", "constraints*.txt", "**/requirements/*.txt"],
-        "/**: [independent, sorted]",
-    ),
-    (
         &["*.ipynb"],
         "
 /cells: [independent, ordered]
