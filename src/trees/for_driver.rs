@@ -111,7 +111,7 @@ fn answer(
     let [base, ours, theirs] = texts.map(|text| repo.blob_id(text));
     let blobs = [base?, ours?, theirs?];
     let guesses = under_way::guesses(repo, &context.labels)?;
-    let (merge, store) = (format!("{guesses:?}"), repo.git_dir().join("trueup-merged-files"));
+    let (merge, store) = (format!("{guesses:?}"), repo.git_dir().join("trueup/merged-files"));
 
     let stored = fs::read(&store).ok().and_then(|it| serde_json::from_slice::<Answers>(&it).ok());
     let answers = match stored.filter(|it| it.merge == merge && it.first_asker != *context.path) {
@@ -132,7 +132,7 @@ fn answer(
     Ok(answer.context(UNKNOWN_MERGE)?.result)
 }
 
-/// A guess is believed only if it alone has exactly these three `blobs` at `path`.
+/// A guess is believed only if it alone has these very `blobs` at `path`.
 fn merge_whole(
     repo: &Repo,
     guesses: &[Inputs],

@@ -11,7 +11,10 @@ scripts! {
     a_version_that_both_raised_alike_is_raised_again: r#"
         write .trueup.yml 'merge:\n- {paths: ["*/Chart.yaml"], rules: {/version: bump}}\n'
         write a/Chart.yaml 'version: 1.2.3\n'; save; raise() { write a/Chart.yaml 'version: 1.2.4\n'; write $1 ''; }
-        fork 'raise m' 'raise s'; equal "$(words $(trueup merge main side):a/Chart.yaml)" 'version: 1.2.5'"#;
+        fork 'raise m' 'raise s'; equal "$(words $(trueup merge main side):a/Chart.yaml)" 'version: 1.2.5'
+        trueup install; git merge -q --no-edit side; equal "$(words HEAD:a/Chart.yaml)" 'version: 1.2.5'
+        git switch -q side; write a/Chart.yaml 'version: 1.3.0\n'; save; git rebase -q main~
+        equal "$(words HEAD~:a/Chart.yaml) $(words HEAD:a/Chart.yaml)" 'version: 1.2.5 version: 1.3.1'"#;
 
     solve_counts_both_raises: r#"
         with_counter; write a.yml 'a: 1\n'; save

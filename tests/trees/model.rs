@@ -12,7 +12,8 @@ const START: &str = r#"
     with_readme; mv make.sh readme.sh; sed 1d\;s/make.sh/readme.sh/g .trueup.yml >~/readme.yml
     with_index; cat ~/readme.yml >>.trueup.yml
     echo 'inventory:' >>.trueup.yml
-    echo 'merge: [{paths: [n.json], rules: {/n: counter}}]' >>.trueup.yml
+    echo 'merge: [{paths: [n.json], rules: {/n: counter}}, {paths: [chart.yml], rules: {/v: bump}}]' >>.trueup.yml
+    write chart.yml 'v: 1.0.0\n'
     write n.json '{"n": 0}\n'; write tests/test_a.sh a; write code "$(seq 12)\n"
     write data/keys.yml "$(seq -f 'key%g: 0' 12)\n"
     write CHANGELOG.md '# Log\n\n## Unreleased\n\n- Begin\n\n## 1.0.0\n\n- First\n'
@@ -36,7 +37,7 @@ const STEPS: &str = r#"
 
 fn change(random: &mut Rng, name: &str) -> String {
     let line = random.usize(1..=12);
-    match random.usize(..14) {
+    match random.usize(..16) {
         0 | 1 => format!("add_doc {name}"),
         2 => format!("write tests/test_{name}.sh {name}"),
         3 | 4 => "raise".into(),
@@ -48,6 +49,7 @@ fn change(random: &mut Rng, name: &str) -> String {
         10 => "[ ! -e data/keys.yml ] || git mv data/keys.yml keys.yml".into(),
         11 => format!("edit '1s/$/ {name}/' README"),
         12 => "rm -f tests/test_a.sh $(ls docs/* | sed 1d | tail -1)".into(),
+        13 | 14 => r#"write chart.yml "v: 1.0.$(($(cut -d. -f3 chart.yml) + 1))\n""#.into(),
         _ => "chmod +x $(keys)".into(),
     }
 }
