@@ -9,33 +9,15 @@ use gix::index::entry::Stage;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::builds;
-use super::lock::{Lock, folder_of, has_name};
+use super::lock::Lock;
 use super::managers::Program;
 use super::manifests::{self, Manifest};
+use super::{builds, terms};
 use crate::derive::Project;
 use crate::merge::engine::Node;
 use crate::repo::{Entry, Mode, ObjectId};
 use crate::runner::{Code, NotApproved, Runner, Trust, approval};
 use crate::text::{file_name, printable};
-
-/// The keys of `pnpm-workspace.yaml` that only choose packages.
-const PNPM_REQUIREMENTS: &[&str] = &[
-    "allowBuilds",
-    "allowedDeprecatedVersions",
-    "catalog",
-    "catalogs",
-    "ignoredBuiltDependencies",
-    "ignoredOptionalDependencies",
-    "minimumReleaseAgeExclude",
-    "onlyBuiltDependencies",
-    "overrides",
-    "packageExtensions",
-    "packages",
-    "patchedDependencies",
-    "peerDependencyRules",
-    "trustPolicyExclude",
-];
 
 /// One way to run a manager.
 pub struct Mandate<'p> {
@@ -155,7 +137,7 @@ pub fn mandates<'p>(
         let summary = [format!("{command}, {scope}")].into_iter().chain(terms).join("; ");
         Mandate { code: Code::built_in(&name, &summary, &summary, tools), builds }
     };
-    let plain = mandate(false, terms(lock, manifests, versions), lock.configuration(snapshot));
+    let plain = mandate(false, terms::of(lock, manifests, versions), lock.configuration(snapshot));
     if ![Program::Uv, Program::Poetry].contains(&lock.manager.program) {
         return vec![plain];
     }
@@ -173,21 +155,4 @@ pub fn mandates<'p>(
         (true, false) => vec![plain, mandate(true, downloads, tools)],
         (false, _) => vec![mandate(true, downloads, tools)],
     }
-}
-
-/// What the manifests of a Node project say about the code that its manager runs.
-fn terms(lock: Lock, manifests: &[Manifest], versions: &[&Node]) -> Vec<String> {
-    let above = manifests.iter().filter(|it| lock.path.starts_with(folder_of(&it.path)));
-    let settings = above.flat_map(|manifest| {
-        let is_term = |key: &str| match has_name(&manifest.path, &["pnpm-workspace.yaml"]) {
-            true => !PNPM_REQUIREMENTS.contains(&key),
-            false => ["packageManager", "devEngines"].contains(&key),
-        };
-        manifest.data.as_object().into_iter().flatten().filter(move |(key, _)| is_term(key))
-    });
-    let mut terms = settings.map(|(key, value)| format!("{key}: {value}")).sorted().collect_vec();
-    if lock.manager.program == Program::Yarn {
-        terms.extend(builds::by_yarn(lock, manifests, versions));
-    }
-    terms
 }

@@ -9,10 +9,10 @@ use super::lock::Lock;
 use super::managers::Program;
 use super::moves::{opposed, version_changes};
 use super::recheck::recheck;
-use super::run::run;
-use super::{manifests, start};
+use super::run::{Files, run};
+use super::{hashed, manifests, start};
 use crate::derive::Project;
-use crate::merge::engine::{Side, Sides};
+use crate::merge::engine::{Node, Side, Sides};
 use crate::merge::habits::Habits;
 use crate::merge::lockfiles::changes::Fork;
 use crate::runner::Runner;
@@ -23,7 +23,7 @@ const MADE_BY_CODE: [&str; 2] = ["pnpmfileChecksum", "npmExtensionHash"];
 
 pub struct Finished {
     /// The lock file, and for Go its companion if that changed too.
-    pub files: Vec<(BString, Vec<u8>)>,
+    pub files: Files,
     pub notices: Vec<String>,
 }
 
@@ -65,6 +65,10 @@ pub fn finish(
         data.map(|data| data.map(|data| lock.manager.lockfile.graph(data)).unwrap_or_default());
     let (fork, manifests) = (Fork::new(graphs.as_ref()), manifests::read(project, lock)?);
     let conflict = LockConflict { lock, texts, data, fork, manifests: &manifests };
+    if let Some(merged) = hashed::merge(&conflict) {
+        let files = vec![(path.into(), habits.put_back(merged))];
+        return Ok(Finished { files, notices: Vec::new() });
+    }
     refuse_what_needs_a_person(&conflict)?;
 
     let mut starts = vec![(BString::from(lock.path), start::of(&conflict)?.into_bytes())];
@@ -74,21 +78,25 @@ pub fn finish(
     let wanted = if is_go { vec![go_mod.clone(), go_sum] } else { vec![lock.path.into()] };
     let mut files = run(project, runner, &conflict, &starts, &wanted)?;
 
-    let name = lock.manager.name();
-    let text = files[0].1.to_str().with_context(|| format!("{name} wrote no UTF-8"))?;
-    let text = with_own_name(text, &conflict);
-    let finished = lock.parse(&text).with_context(|| format!("cannot read what {name} wrote"))?;
-    let notices =
-        recheck(&conflict, &lock.manager.lockfile.graph(&finished)).map_err(|faults| {
-            let faults = printable(first_few(faults));
-            anyhow!("what {name} made of it was not taken: {faults}; settle those versions by hand")
-        })?;
-    files[0].1 = habits.put_back(text.clone().into_bytes());
+    let (text, notices) = checked(&files[0].1, &conflict)?;
+    files[0].1 = habits.put_back(text.into_bytes());
     let unchanged = |path: &BString, bytes: &[u8]| {
         project.read(path).is_ok_and(|old| old.unwrap_or_default() == bytes)
     };
     files.retain(|(path, bytes)| is_open(path) || *path == asked.path || !unchanged(path, bytes));
-    Ok(Finished { files, notices: notices.into_iter().map(printable).collect() })
+    Ok(Finished { files, notices })
+}
+
+/// The text of what the manager `wrote`, and the notices about it.
+fn checked(wrote: &[u8], conflict: &LockConflict) -> Result<(String, Vec<String>)> {
+    let (lock, name) = (conflict.lock, conflict.lock.manager.name());
+    let text = wrote.to_str().with_context(|| format!("{name} wrote no UTF-8"))?;
+    let data = lock.parse(text).with_context(|| format!("cannot read what {name} wrote"))?;
+    let notices = recheck(conflict, &lock.manager.lockfile.graph(&data)).map_err(|faults| {
+        let faults = printable(first_few(faults));
+        anyhow!("what {name} made of it was not taken: {faults}; settle those versions by hand")
+    })?;
+    Ok((with_own_name(text, &data, conflict), notices.iter().map(printable).collect()))
 }
 
 fn refuse_what_needs_a_person(conflict: &LockConflict) -> Result<()> {
@@ -107,15 +115,11 @@ fn refuse_what_needs_a_person(conflict: &LockConflict) -> Result<()> {
 }
 
 /// npm names a project without a name after its folder, which here is a private one.
-fn with_own_name(text: &str, conflict: &LockConflict) -> String {
+fn with_own_name(text: &str, data: &Node, conflict: &LockConflict) -> String {
     let is_nameless = conflict.lock.manager.program == Program::Npm
         && conflict.own_manifest().is_some_and(|manifest| manifest.data["name"].is_null());
-    let (Some(ours), Some(made)) =
-        (conflict.data.ours, is_nameless.then(|| conflict.lock.parse(text).ok()).flatten())
-    else {
-        return text.into();
-    };
-    let [made, ours] =
-        [&made, ours].map(|it| format!(": {}", serde_json::json!(it.text_at("name"))));
+    let Some(ours) = conflict.data.ours.filter(|_| is_nameless) else { return text.into() };
+    let [made, ours] = [data.text_at("name"), ours.text_at("name")]
+        .map(|name| format!(": {}", serde_json::json!(name)));
     text.replacen(&made, &ours, 1)
 }

@@ -52,12 +52,20 @@ pub fn requirements<'m>(data: &'m Value, name: &str) -> Vec<&'m str> {
         Value::Array(items) => items.iter().flat_map(|item| requirements(item, name)).collect(),
         Value::String(text) => {
             let text = text.split(';').next().unwrap_or(text);
-            let Some(start) = text.find(['<', '>', '=', '~', '!']) else { return Vec::new() };
+            let Some(start) = text.find(['<', '>', '=', '~', '!']) else {
+                return Vec::from_iter(is_named(text.trim()).then_some("*"));
+            };
             let named = text[..start].split(['[', '(', ' ']).next().is_some_and(is_named);
             Vec::from_iter(named.then(|| text[start..].trim_end_matches([')', ' '])))
         }
         _ => Vec::new(),
     }
+}
+
+/// How often the name of a package stands in a manifest.
+pub fn mentions(data: &Value, name: &str) -> usize {
+    let (text, is_in_name) = (data.to_string(), |c: char| c.is_alphanumeric() || "-/".contains(c));
+    normalized(&text).split(|c| !is_in_name(c)).filter(|word| *word == normalized(name)).count()
 }
 
 #[cfg(test)]
@@ -73,5 +81,6 @@ mod tests {
             "dev": {"py-yaml": "^1", "renamed": {"package": "py-yaml", "version": "2"}},
         });
         assert_eq!(requirements(&manifest, "py-yaml"), [">=5,<6", "^1", "2"]);
+        assert_eq!(mentions(&manifest, "py-yaml"), 3);
     }
 }

@@ -10,6 +10,7 @@ mod approval;
 mod builds;
 mod conflict;
 mod finish;
+mod hashed;
 mod invocation;
 mod lock;
 mod managers;
@@ -18,6 +19,7 @@ mod moves;
 mod recheck;
 mod run;
 mod start;
+mod terms;
 
 pub use approval::{approve_own_changes, code, unapproved};
 pub use finish::finish;

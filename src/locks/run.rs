@@ -12,11 +12,11 @@ use super::invocation::invocation;
 use super::lock::{has_name, is_lock_file};
 use super::managers::Program;
 use super::manifests;
-use crate::atomic;
 use crate::derive::Project;
 use crate::repo::{Entry, Mode, path_below};
 use crate::runner::{Call, Folder, Runner};
 use crate::text::printable;
+use crate::{atomic, terminal};
 
 /// Longer than a generator's, since a manager may have to download.
 const TIME_LIMIT: Duration = Duration::from_mins(3);
@@ -92,6 +92,8 @@ fn call(folder: &mut Folder, conflict: &LockConflict, builds: bool) -> Result<()
     which::which(program).ok().with_context(|| {
         format!("`{program}` is not on the PATH; install it, then run `trueup solve`")
     })?;
+    let bar = terminal::progress("", 1);
+    bar.set_message(format!("finishing {}", printable(conflict.lock.path)));
     let start = conflict.lock.folder().trim_suffix(b"/");
     folder.run(&Call { words, folder: start, env, timeout: TIME_LIMIT }).map_err(|error| {
         let command = printable(words.join(" "));

@@ -59,6 +59,10 @@ impl Repository {
         self.sh(&format!("MOVED={moved}; {}", self.manager.lock));
     }
 
+    fn unpin(&self, name: &str) {
+        self.sh(&format!("NAME={name}\n{}", self.manager.unpin));
+    }
+
     /// A package that is not pinned gets its version through a pin that is then taken out.
     fn edit(&self, mut manifest: Manifest, edit: Edit) {
         let dependencies = &mut manifest.dependencies;
@@ -76,6 +80,7 @@ impl Repository {
                 if old.is_some() {
                     return;
                 }
+                self.unpin(name);
             }
             Edit::Regroup(name, group) => dependencies.get_mut(name).unwrap().group = group,
             Edit::Override(name, minor) => _ = manifest.overrides.insert(name, minor),
@@ -192,7 +197,10 @@ fn merges_pairs_of_branches(manager: &'static Manager, preparation: &str) {
         .dependencies
         .extend(direct.map(|(name, group)| (name, Dependency { pin: Some(2), group })));
     repository.lock(&manifest, "");
-    manifest.dependencies.values_mut().take(2).for_each(|dependency| dependency.pin = None);
+    for (name, dependency) in manifest.dependencies.iter_mut().take(2) {
+        dependency.pin = None;
+        repository.unpin(name);
+    }
     repository.lock(&manifest, "");
     repository.sandbox.write(".gitignore", "node_modules\n.yarn\n.pnp.*\n");
     repository.sh(

@@ -240,3 +240,47 @@ fn the_file_keeps_its_line_endings() {
     assert_eq!(code, 0, "{stderr}");
     assert_eq!(project.0.read("api/poetry.lock"), lock("both", &BOTH).replace('\n', "\r\n"));
 }
+
+#[test]
+fn a_merge_cannot_send_a_password_to_another_index() {
+    let project = Project::approved();
+    let source = "[[tool.poetry.source]]\nname = 'private'\nurl = 'https://example.com'\n";
+    project.sh("git switch -q side");
+    project.0.write("api/pyproject.toml", manifest(&["idna", "mdurl", "six"]) + source);
+    project.sh("TRUEUP=0 git commit -qam foreign; git switch -q main");
+    assert_contains(&project.stops("git merge side"), "https://example.com");
+    assert_eq!(project.calls(), 0);
+}
+
+#[test]
+fn the_manifest_alone_settles_an_addition_against_an_upgrade() {
+    let project = Project::new();
+    project.sh("git switch -qc upgrade main~");
+    project.0.commit(&[("api/poetry.lock", &lock("base", &["idna 2.0", "mdurl 1.0"]))]);
+    project.sh("git switch -q --detach main; git merge upgrade");
+    assert_eq!(project.0.read("api/poetry.lock"), lock("main", &BOTH[..3]));
+
+    for requirement in ["'<2'", "[{version = '<2', python = '3.11'}]"] {
+        project.sh("git reset -q --hard main");
+        let capped = manifest(&["attrs", "mdurl"]) + &format!("idna = {requirement}\n");
+        project.0.commit(&[("api/pyproject.toml", &capped)]);
+        assert_contains(&project.stops("git merge upgrade"), "may forbid the idna");
+    }
+    assert_eq!(project.calls(), 0);
+}
+
+#[test]
+fn sync_runs_the_manager_only_as_the_base_branch_sets_it_up() {
+    let project = Project::new();
+    // The manager gets an empty home.
+    let finished = project.0.home().join("finished");
+    project
+        .0
+        .write("../bin/poetry", format!("#!/bin/sh\ncp '{}' poetry.lock\n", finished.display()));
+    project.sh("git switch -qc foreign side
+        printf '[[tool.poetry.source]]\\nname = \"new\"\\n' >>api/pyproject.toml; git commit -qam source
+        git clone -q --bare . ~/server; git remote add origin ~/server");
+    let said = project.0.fails(1, "PATH=~/bin:$PATH trueup sync --push main side foreign");
+    assert_contains(&said, "poetry is set up otherwise on the base branch");
+    assert_eq!(project.sh("git -C ~/server show side:api/poetry.lock") + "\n", lock("both", &BOTH));
+}

@@ -27,6 +27,8 @@ pub struct Manager {
     pub files: fn(&Manifest, &str) -> Vec<(String, String)>,
     /// Brings the lock file in line with the manifest, and resolves again as far as it can be made to.
     pub lock: &'static str,
+    /// Keeps the version of `$NAME` when its pin is taken out.
+    pub unpin: &'static str,
     /// Fails if the manager finds the lock file out of date.
     pub check: &'static str,
     /// Whether a manifest can force a version on everything.
@@ -37,6 +39,7 @@ pub const NPM: Manager = Manager {
     lock_files: &["package-lock.json"],
     files: |manifest, _| package_json(manifest, "overrides"),
     lock: "npm install --package-lock-only --ignore-scripts",
+    unpin: "",
     check: "npm ci --dry-run --ignore-scripts",
     has_overrides: true,
 };
@@ -54,6 +57,7 @@ pub const PNPM: Manager = Manager {
         [package_json(&plain, ""), vec![settings]].concat()
     },
     lock: "pnpm install --lockfile-only --no-frozen-lockfile --fix-lockfile",
+    unpin: "",
     check: "pnpm install --lockfile-only --frozen-lockfile",
     has_overrides: true,
 };
@@ -62,6 +66,7 @@ pub const YARN_1: Manager = Manager {
     lock_files: &["yarn.lock"],
     files: |manifest, _| package_json(manifest, "resolutions"),
     lock: "rm -rf node_modules; yarn install --ignore-scripts",
+    unpin: r#"sed -i -E "/^[^ ]/s/($NAME@(npm:)?)1\.[0-9]\.0/\1^1.0.0/" yarn.lock"#,
     check: "yarn install --ignore-scripts --frozen-lockfile",
     has_overrides: true,
 };
@@ -90,6 +95,7 @@ pub const CARGO: Manager = Manager {
         [files, vec![("Cargo.toml".into(), text)]].concat()
     },
     lock: "cargo update --workspace",
+    unpin: "",
     check: "cargo update --workspace --locked",
     has_overrides: true,
 };
@@ -114,6 +120,7 @@ pub const UV: Manager = Manager {
         vec![("pyproject.toml".into(), text)]
     },
     lock: "uv lock --refresh",
+    unpin: "",
     check: "uv lock --locked",
     has_overrides: true,
 };
@@ -133,6 +140,7 @@ pub const POETRY: Manager = Manager {
         vec![("pyproject.toml".into(), text + &toml_tables(manifest, tables, "*", ""))]
     },
     lock: "poetry lock",
+    unpin: "",
     check: "poetry check --lock",
     has_overrides: false,
 };
@@ -154,6 +162,7 @@ pub const COMPOSER: Manager = Manager {
         vec![("composer.json".into(), format!("{data:#}\n"))]
     },
     lock: "composer update --no-install $([ ! -e composer.lock ] || echo v/${MOVED:-none})",
+    unpin: "",
     check: "composer validate --no-check-publish --no-check-all; composer install --dry-run --no-dev",
     has_overrides: false,
 };
@@ -178,6 +187,7 @@ pub const GO: Manager = Manager {
         imports.chain([("../go-commands".into(), replacements.chain(pins).collect())]).collect()
     },
     lock: "[ -e go.mod ] || go mod init example.com/app; . ../go-commands; : >../go-commands; go mod tidy",
+    unpin: "",
     check: "go mod tidy -diff; go list -deps -test ./...",
     has_overrides: true,
 };

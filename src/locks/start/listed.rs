@@ -83,6 +83,10 @@ pub fn poetry(conflict: &LockConflict) -> String {
     let chosen = choice::packages(conflict, |package| &package.name);
     let mut data = without(conflict, &["package"]);
     data["package"] = chosen.values().flatten().map(|package| to_json(package.entry)).collect();
+    // Poetry leaves a file alone if its data is right, however it is laid out.
+    if let Some(hash) = data.pointer_mut("/metadata/content-hash") {
+        *hash = json!("");
+    }
     text::toml(&data, conflict.texts.ours)
 }
 
