@@ -96,6 +96,8 @@ def corpus(bench: Bench) -> None:
 
     if bench.corpus:
         merges = map(load, sorted(bench.corpus.glob("*/*/case.json")))
-        pairs = [(bench.once(merge.ours()), bench.once(merge.peers(PEERS)["weave"])) for merge in merges]
-        ours, weave = map(sum, zip(*pairs, strict=True))
-        bench.row(f"{len(pairs)} real merges", ours, "weave", weave, 0.2)
+        times = [bench.times(merge.ours(), *merge.peers(PEERS).values(), turns=1) for merge in merges]
+        ours, weave, _ = map(sum, zip(*times, strict=True))
+        bench.row(f"{len(times)} real merges", ours, "weave", weave, 0.2)
+        slow = sum(own > min(peers) / 2 for own, *peers in times)
+        bench.row("Of those, over half the faster peer's time", slow, "limit", 99, 1, "merges")
