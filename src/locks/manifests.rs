@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::lock::Lock;
 use crate::derive::Project;
-use crate::merge::lockfiles::poetry::normalized;
+use crate::merge::requirement::normal_name;
 use crate::text::{file_name, without_bom};
 use crate::yaml;
 
@@ -40,7 +40,7 @@ pub fn parse(path: &[u8], bytes: &[u8]) -> Option<Value> {
 /// The requirements on a package anywhere in a manifest: `name = "1"`, `name = {version = "1"}`,
 /// or `"name>=1"` in a list.
 pub fn requirements<'m>(data: &'m Value, name: &str) -> Vec<&'m str> {
-    let is_named = |text: &str| normalized(text) == normalized(name);
+    let is_named = |text: &str| normal_name(text) == normal_name(name);
     match data {
         Value::Object(members) => {
             let own = members.iter().filter(|(key, value)| {

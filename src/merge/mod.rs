@@ -29,19 +29,19 @@ mod policy;
 mod table;
 
 mod changelog;
+mod comparison;
 pub(crate) mod drivers;
 pub(crate) mod engine;
 pub(crate) mod formats;
 pub(crate) mod general;
-mod likeness;
 mod line_lists;
 pub(crate) mod lockfiles;
-mod requirement;
+pub(crate) mod requirement;
 pub(crate) mod version;
 
+pub(crate) use comparison::{file_kind, same_data};
 pub use context::{ConflictStyle, Context, FavouredSide, Labels};
 pub(crate) use engine::{Side, Sides};
 pub(crate) use hunks::Hunks;
-pub(crate) use likeness::{file_kind, same_data};
 pub use outcome::{Cause, Conflict, MergeError, Outcome};
 pub use table::{DRIVERS, Driver, Family};

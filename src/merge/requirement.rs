@@ -1,6 +1,16 @@
 //! Python's requirements, as PEP 508 writes them.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
+
+/// A package's name as PEP 503 compares it: `Foo._bar` is `foo-bar`.
+pub fn normal_name(name: &str) -> Cow<'_, str> {
+    if !name.contains(|c: char| c.is_uppercase() || "_.".contains(c)) && !name.contains("--") {
+        return name.into();
+    }
+    name.split(['-', '_', '.']).filter(|part| !part.is_empty()).join("-").to_lowercase().into()
+}
 
 /// What two requirements for the same thing share: the normalised name and the marker.
 ///
@@ -13,7 +23,6 @@ pub fn identity(requirement: &str) -> Option<String> {
     let rest = rest.trim_start();
     let is_named = name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && rest.chars().next().is_none_or(|next| "[(<>=!~;@".contains(next));
-    let name = name.split(['-', '_', '.']).filter(|part| !part.is_empty()).join("-").to_lowercase();
     // A URL may hold a semicolon, so after one the marker's is set off by a space.
     let start = if rest.contains('@') {
         rest.find(" ;").or_else(|| rest.find("; "))
@@ -21,5 +30,5 @@ pub fn identity(requirement: &str) -> Option<String> {
         rest.find(';')
     };
     let marker: String = start.map_or("", |at| &rest[at..]).split_whitespace().collect();
-    is_named.then(|| name + &marker.replace('\'', "\""))
+    is_named.then(|| normal_name(name).into_owned() + &marker.replace('\'', "\""))
 }

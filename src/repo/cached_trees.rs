@@ -3,9 +3,9 @@
 //! Git notes in the index which tree each unchanged folder stands for. A commit shares nearly all
 //! its folders with the index, and copying their entries is much faster than reading every tree.
 
+use gix::ObjectId;
 use gix::index::extension::Tree;
 
-use super::ObjectId;
 use super::snapshot::{Entry, Snapshot};
 
 pub(super) struct CachedTrees {

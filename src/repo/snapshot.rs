@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bstr::{BStr, ByteSlice};
+use gix::ObjectId;
 use serde::{Deserialize, Serialize};
 
-use super::ObjectId;
 use crate::glob::Globs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::merger::{Placed, Text};
+use super::merger::{MergedBlock, Text};
 use super::outline::{Kind, Outline, ROOT, direction};
 use super::reasons::quote;
 use crate::merge::engine::Sides;
@@ -52,8 +52,8 @@ pub fn is_out_of_order(merged: &Outline, outlines: Sides<&Outline>) -> bool {
 }
 
 /// Whether the written file parses as the blocks that were merged, each below its own parent.
-pub fn reads_back(written: &Outline, root: &Placed) -> bool {
-    fn matches(written: &Outline, block: &Placed, parent: usize, next: &mut usize) -> bool {
+pub fn reads_back(written: &Outline, root: &MergedBlock) -> bool {
+    fn matches(written: &Outline, block: &MergedBlock, parent: usize, next: &mut usize) -> bool {
         let at = *next;
         *next += 1;
         // A link means the same below any heading.

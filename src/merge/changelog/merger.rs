@@ -16,10 +16,10 @@ use crate::merge::engine::{Decision, Siblings, Side, Sides, decide};
 use crate::merge::outcome::Conflict;
 
 /// A block of the result.
-pub struct Placed<'v> {
+pub struct MergedBlock<'v> {
     pub id: Id,
     pub text: Text<'v>,
-    pub children: Vec<Placed<'v>>,
+    pub children: Vec<MergedBlock<'v>>,
 }
 
 pub enum Text<'v> {
@@ -31,7 +31,7 @@ pub enum Text<'v> {
 pub fn merge<'v>(
     versions: &'v Versions<'v>,
     marker_sizes: RangeInclusive<usize>,
-) -> (Placed<'v>, Vec<Conflict>) {
+) -> (MergedBlock<'v>, Vec<Conflict>) {
     let (moves, unsettled) = (Moves::new(versions), versions.unsettled(marker_sizes));
     let mut merger = Merger { versions, moves, unsettled, conflicts: Vec::new() };
     (merger.keep(Id::ROOT, Sides::new(true, true, true)), merger.conflicts)
@@ -49,7 +49,7 @@ struct Merger<'v> {
 }
 
 impl<'v> Merger<'v> {
-    fn keep(&mut self, id: Id, presence: Presence) -> Placed<'v> {
+    fn keep(&mut self, id: Id, presence: Presence) -> MergedBlock<'v> {
         let texts = self.texts(id, presence);
         let agreed = merge_text(self.versions.original(id).kind, texts);
         let text = agreed.map(Text::Agreed).unwrap_or_else(|| {
@@ -63,11 +63,11 @@ impl<'v> Merger<'v> {
         for (child, presence) in siblings {
             self.decide(child, presence, &mut children);
         }
-        Placed { id, text, children }
+        MergedBlock { id, text, children }
     }
 
     /// Adds nothing if the block is deleted, and each side's version if it is contested as a whole.
-    fn decide(&mut self, id: Id, presence: Presence, placed: &mut Vec<Placed<'v>>) {
+    fn decide(&mut self, id: Id, presence: Presence, placed: &mut Vec<MergedBlock<'v>>) {
         let sole_side = BRANCHES.into_iter().filter(|&side| presence[side]).exactly_one().ok();
         // Where both sides have the block, its text and its children are decided one by one.
         let is_same = |_: &Side, &side: &Side| sole_side.is_none() || self.is_unchanged(side, id);
@@ -99,11 +99,11 @@ impl<'v> Merger<'v> {
     }
 
     /// A block and all below it, as one side's part of a conflict.
-    fn only_on(&self, side: Side, id: Id) -> Placed<'v> {
+    fn only_on(&self, side: Side, id: Id) -> MergedBlock<'v> {
         let texts = self.texts(id, Sides::NAMES.map(|other| other == side));
         let children = self.moves.children(side, id).into_iter();
         let children = children.map(|child| self.only_on(side, child)).collect();
-        Placed { id, text: Text::Contested(texts.into()), children }
+        MergedBlock { id, text: Text::Contested(texts.into()), children }
     }
 
     fn texts(&self, id: Id, presence: Presence) -> Sides<Option<&'v str>> {

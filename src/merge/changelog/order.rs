@@ -5,20 +5,20 @@ use std::mem;
 
 use itertools::Itertools;
 
-use super::merger::Placed;
+use super::merger::MergedBlock;
 use super::outline::Kind;
 use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
 
-pub fn arrange(block: &mut Placed, versions: &Versions, direction: Ordering) {
+pub fn arrange(block: &mut MergedBlock, versions: &Versions, direction: Ordering) {
     // Whatever follows a heading belongs to it, except the links that close the file.
-    let rank = |child: &Placed| match versions.original(child.id).kind {
+    let rank = |child: &MergedBlock| match versions.original(child.id).kind {
         Kind::Link if block.id == Id::ROOT && closes_file(versions, child.id) => 2,
         kind => u8::from(kind.is_heading()),
     };
     let mut children = mem::take(&mut block.children);
     children.sort_by_key(rank);
-    let added_heading = |child: &Placed| {
+    let added_heading = |child: &MergedBlock| {
         let kind = versions.added_by(child.id).map(|_| versions.original(child.id).kind)?;
         Some(kind.is_heading().then_some(kind))
     };
@@ -45,13 +45,13 @@ fn continues_list(versions: &Versions, id: Id) -> bool {
 /// Orders what the sides added at one place; each side's own order holds. Releases and their links
 /// go by version. A list goes on before a new paragraph, which may be the label of another list.
 fn interleave<'t>(
-    run: Vec<Placed<'t>>,
+    run: Vec<MergedBlock<'t>>,
     versions: &Versions,
     direction: Ordering,
-) -> Vec<Placed<'t>> {
+) -> Vec<MergedBlock<'t>> {
     let (ours, theirs): (Vec<_>, Vec<_>) =
         run.into_iter().partition(|block| versions.added_by(block.id) != Some(Side::Theirs));
-    let ours_first = |ours: &Placed, theirs: &Placed| {
+    let ours_first = |ours: &MergedBlock, theirs: &MergedBlock| {
         let continues_list = continues_list(versions, theirs.id);
         let (ours, theirs) = (versions.original(ours.id), versions.original(theirs.id));
         match ours.release.as_deref().zip(theirs.release.as_deref()) {

@@ -4,14 +4,14 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use super::merger::{Placed, Text};
+use super::merger::{MergedBlock, Text};
 use super::outline::{Kind, Outline, ROOT};
 use super::versions::{Id, Versions};
 use crate::merge::engine::Sides;
 use crate::merge::habits::Habits;
 use crate::merge::hunks::Hunks;
 
-pub fn write(root: &Placed, versions: &Versions, habits: Habits) -> Hunks {
+pub fn write(root: &MergedBlock, versions: &Versions, habits: Habits) -> Hunks {
     let mut writer = Writer {
         spacing: Spacing::new(versions, habits.newline),
         out: Hunks::new(habits),
@@ -34,7 +34,7 @@ struct Writer<'w> {
 }
 
 impl Writer<'_> {
-    fn block(&mut self, block: &Placed) {
+    fn block(&mut self, block: &MergedBlock) {
         match &block.text {
             Text::Agreed(text) => {
                 self.agreed(self.last.map(|last| self.spacing.between(last, block.id)), text);

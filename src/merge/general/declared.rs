@@ -66,12 +66,12 @@ fn section<T: DeserializeOwned>(context: &Context) -> anyhow::Result<Vec<T>> {
 /// Whether a configuration that cannot be read might hold a rule for this file.
 fn may_declare_rules(context: &Context) -> bool {
     #[derive(Deserialize)]
-    struct Scope {
+    struct Paths {
         paths: Globs,
     }
 
-    match section::<Scope>(context) {
-        Ok(scopes) => scopes.iter().any(|scope| scope.paths.is_match(&context.path)),
+    match section::<Paths>(context) {
+        Ok(files) => files.iter().any(|file| file.paths.is_match(&context.path)),
         Err(_) => context.config_may_mention("merge"),
     }
 }

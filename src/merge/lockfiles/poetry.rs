@@ -1,6 +1,5 @@
 //! `poetry.lock`. Its `content-hash` needs no rule: two new ones conflict.
 
-use std::borrow::Cow;
 use std::slice;
 
 use rustc_hash::FxHashSet;
@@ -12,6 +11,7 @@ use super::graph::{Graph, Need, Package, Setting};
 use super::lockfile::{Lockfile, Proposal};
 use super::requirements;
 use crate::merge::engine::{Node, Rule, Rules, Versions};
+use crate::merge::requirement::normal_name;
 
 pub struct Poetry;
 
@@ -31,7 +31,7 @@ impl Lockfile for Poetry {
     fn graph<'n>(&self, data: &'n Node<'n>) -> Graph<'n> {
         let packages = data.children_at("package").iter().map(|entry| Package {
             source: entry.get("source").map_or("", |it| it.text_at("resolved_reference")),
-            ..Package::new(normalized(entry.text_at("name")), entry.text_at("version"), entry)
+            ..Package::new(normal_name(entry.text_at("name")), entry.text_at("version"), entry)
         });
         let metadata = data.get("metadata").unwrap_or(data);
         let settings = Setting::among(metadata, &["lock-version", "python-versions"]);
@@ -69,18 +69,10 @@ impl Lockfile for Poetry {
     }
 }
 
-/// As PEP 503 has it, apart from runs of punctuation.
-pub fn normalized(name: &str) -> Cow<'_, str> {
-    match name.contains(|c: char| c.is_uppercase() || "_.".contains(c)) {
-        true => name.to_lowercase().replace(['_', '.'], "-").into(),
-        false => name.into(),
-    }
-}
-
 fn needs<'n>(graph: &Graph<'n>, package: &Package<'n>) -> Vec<Need<'n>> {
     let mut needs = Vec::new();
     for entry in package.entry.children_at("dependencies") {
-        let name = normalized(&entry.key);
+        let name = normal_name(&entry.key);
         // A constraint, a table with one, or a list of such tables for different platforms.
         for variant in if entry.is_list() { entry.children() } else { slice::from_ref(entry) } {
             let requirement = variant.as_str().unwrap_or_else(|| variant.text_at("version"));

@@ -6,7 +6,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use self::reader::{Dialect, Reader};
+use self::reader::{Reader, Strictness};
 use super::counterparts::Counterparts;
 use super::document::{Document, ReadError};
 use super::layout::{self, Entry};
@@ -15,7 +15,7 @@ use crate::merge::engine::{Node, Style, Value};
 /// Standard JSON. Repeated keys are all kept; an unpaired surrogate is an error.
 pub fn read_strict(text: &str) -> Result<Node<'_>, ReadError> {
     ReadError::check_size(text)?;
-    let value = Reader::new(text, Dialect::Standard).read(0..text.len(), None)?;
+    let value = Reader::new(text, Strictness::Standard).read(0..text.len(), None)?;
     let value = value.ok_or_else(|| ReadError::at(text, 0, "there is no JSON value"))?;
     Ok(value.into_node(text, 0..text.len()))
 }
@@ -25,7 +25,7 @@ pub fn read<'a>(text: &'a str, other: Option<&Document<'a>>) -> Result<Document<
     ReadError::check_size(text)?;
     // What is shared is not looked into, so it must have no comment or comma to hide.
     let other = other.filter(|other| other.comments.is_empty() && other.faults.is_empty());
-    let mut reader = Reader::new(text, Dialect::Relaxed);
+    let mut reader = Reader::new(text, Strictness::Relaxed);
     let value = reader.read(0..text.len(), other.map(|other| &other.root))?;
     let value = value.ok_or_else(|| ReadError::at(text, 0, "there is no JSON value"))?;
     // Some programs that allow comments still refuse these.
@@ -40,7 +40,7 @@ pub fn read_lines<'a>(
     other: Option<&Document<'a>>,
 ) -> Result<Document<'a>, ReadError> {
     ReadError::check_size(text)?;
-    let mut reader = Reader::new(text, Dialect::Standard);
+    let mut reader = Reader::new(text, Strictness::Standard);
     let mut counterparts = Counterparts::among(other.map(|other| &other.root));
     let (mut entries, mut start) = (Vec::with_capacity(counterparts.len()), 0);
     for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {

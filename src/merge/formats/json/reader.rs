@@ -23,7 +23,7 @@ const NO_JSON5: &ScannerOptions = &ScannerOptions {
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub enum Strictness {
     Standard,
     /// With comments and trailing commas.
     Relaxed,
@@ -31,7 +31,7 @@ pub enum Dialect {
 
 pub struct Reader<'a> {
     text: &'a str,
-    dialect: Dialect,
+    strictness: Strictness,
     scanner: Scanner<'a>,
     /// The part of the text that the scanner was given.
     input: Range<usize>,
@@ -42,9 +42,9 @@ pub struct Reader<'a> {
 type Read<T> = Result<T, ReadError>;
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+    pub fn new(text: &'a str, strictness: Strictness) -> Self {
         let scanner = Scanner::new("", NO_JSON5);
-        Self { text, dialect, scanner, input: 0..0, comments: vec![], has_trailing_comma: false }
+        Self { text, strictness, scanner, input: 0..0, comments: vec![], has_trailing_comma: false }
     }
 
     /// The value that fills `place`, unless that is blank.
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         loop {
             match self.scanner.scan() {
                 Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_)))
-                    if self.dialect == Dialect::Relaxed =>
+                    if self.strictness == Strictness::Relaxed =>
                 {
                     self.comments.push(&self.text[self.place()]);
                 }
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
                 return Err(self.error("expected a comma or a closing bracket"));
             }
         }
-        if self.has_trailing_comma && self.dialect == Dialect::Standard {
+        if self.has_trailing_comma && self.strictness == Strictness::Standard {
             return Err(self.error("trailing comma"));
         }
         let children = Arc::new(layout::children(self.text, inside..self.place().start, entries));
