@@ -1,6 +1,7 @@
 """Generated merges whose two sides edit neighbouring lines, so that git's own merge conflicts."""
 
 import json
+import random
 from collections.abc import Callable
 
 Record = dict[str, str | int]
@@ -57,6 +58,30 @@ def services(count: int, ours: bool, theirs: bool) -> str:
         return f"---\nkind: Service\nmetadata:\n  name: app-{n}\nspec:\n  port: 808{port}\n  weight: {weight}\n"
 
     return "".join(map(service, range(count)))
+
+
+def shuffled(count: int, ours: bool, theirs: bool) -> str:
+    records = packages(count, False, theirs)
+    if ours:
+        random.Random(1).shuffle(records)
+    return json.dumps(records, indent=2) + "\n"
+
+
+def numbers(count: int, ours: bool, theirs: bool) -> str:
+    values = random.Random(1).choices(range(100), k=count)
+    edited = [value + 100 * ((ours and n % 50 == 3) or (theirs and n % 50 == 5)) for n, value in enumerate(values)]
+    rows = (", ".join(map(str, edited[start : start + 10])) for start in range(0, count, 10))
+    return "[\n  " + ",\n  ".join(rows) + "\n]\n"
+
+
+def template(count: int, ours: bool, theirs: bool) -> str:
+    """No parser reads it, so here the edits lie apart."""
+
+    def block(n: int) -> str:
+        port = 8080 + ((ours and n % 50 == 3) or (theirs and n % 50 == 9))
+        return f"{{{{- if .Values.app{n} }}}}\nname: app-{n}\nport: {port}\n{{{{- end }}}}\n"
+
+    return "".join(map(block, range(count)))
 
 
 # For each driver, a file's name and its text.

@@ -4,7 +4,7 @@ import json
 import shlex
 from pathlib import Path
 
-from documents import DOCUMENTS, Text, log, services
+from documents import DOCUMENTS, Text, log, numbers, services, shuffled, template
 from harness import Bench, Job, expect
 
 PEERS = {
@@ -77,6 +77,13 @@ def shapes(bench: Bench) -> None:
     manifests = Merge.of(bench, "yaml", "services.yaml", services, 12_000)
     bench.race("1 MB of Kubernetes manifests", manifests.ours(), manifests.peers(PEERS), 0.5, turns=3)
     manifests.check_memory(bench, "1 MB of Kubernetes manifests")
+    for work, driver, text, size in (
+        ("shuffled records", "json", shuffled, 6000),
+        ("numbers", "json", numbers, 250_000),
+        ("a template", "yaml", template, 16_000),
+    ):
+        some, many = (Merge.of(bench, driver, f"data.{driver}", text, count) for count in (size, 10 * size))
+        bench.growth(f"10 MB of {work}", some.ours(), many.ours())
 
 
 def records(bench: Bench) -> None:

@@ -1,19 +1,20 @@
 //! Git's own merge, line by line: what drivers start from and fall back to.
 
+use std::hash::BuildHasher;
 use std::num::NonZeroU8;
 
+use bstr::ByteSlice;
 use gix_imara_diff::{Algorithm, InternedInput};
 use gix_merge::blob::Resolution;
 use gix_merge::blob::builtin_driver::text::{self, Conflict, Merge};
+use rustc_hash::FxBuildHasher;
 
 use super::context::{ConflictStyle, Context};
-use super::engine::{Side, Sides};
+use super::engine::{LONGEST_UNCUT, Side, Sides, sections};
 use super::hunks::Hunks;
 
 /// Git looks this far into a file for the NUL byte that makes it binary.
 const BINARY_PROBE: usize = 8000;
-/// The histogram diff of `git merge` takes quadratic time on a long file with many changes.
-const MOST_LINES_FOR_HISTOGRAM: usize = 20_000;
 
 /// The line merge, unless it has a conflict.
 pub fn clean(files: Sides<&[u8]>) -> Option<Vec<u8>> {
@@ -22,8 +23,13 @@ pub fn clean(files: Sides<&[u8]>) -> Option<Vec<u8>> {
     }
     // The other styles trim each conflict, at a cost for each that grows with the whole file.
     let keep = Conflict::Keep { style: text::ConflictStyle::Diff3, marker_size: NonZeroU8::MIN };
-    let (merged, resolution) = run(files, Default::default(), keep)?;
-    (resolution == Resolution::Complete).then_some(merged)
+    if any_binary(files) {
+        return None;
+    }
+    let mut merged = Vec::with_capacity(files.ours.len().max(files.theirs.len()));
+    let is_clean =
+        |part| merge_part(part, &mut merged, Default::default(), keep) == Resolution::Complete;
+    parts(files).into_iter().all(is_clean).then_some(merged)
 }
 
 /// The line merge with this side of each conflict; of a binary file, that whole side.
@@ -71,16 +77,55 @@ fn run(
     if any_binary(files) {
         return None;
     }
-    let Sides { base, ours, theirs } = files;
-    let lines = memchr::memchr_iter(b'\n', base).count();
+    let (mut merged, mut resolution) = (Vec::new(), Resolution::Complete);
+    for part in parts(files) {
+        if merge_part(part, &mut merged, labels, conflict) == Resolution::Conflict {
+            resolution = Resolution::Conflict;
+        }
+    }
+    Some((merged, resolution))
+}
+
+/// The files, cut between lines into parts that merge one by one.
+fn parts(files: Sides<&[u8]>) -> Vec<Sides<&[u8]>> {
+    if files.base.lines_with_terminator().nth(LONGEST_UNCUT).is_none() {
+        return vec![files];
+    }
+    let hashes = files.map(|file| {
+        file.lines_with_terminator().map(|line| FxBuildHasher.hash_one(line)).collect::<Vec<_>>()
+    });
+    let mut rest = files;
+    let parts = sections(hashes.as_ref().map(Vec::as_slice)).into_iter().map(|section| {
+        Sides::NAMES.map(|side| {
+            let lines = rest[side].lines_with_terminator().take(section[side].len());
+            let part;
+            (part, rest[side]) = rest[side].split_at(lines.map(<[u8]>::len).sum());
+            part
+        })
+    });
+    parts.collect()
+}
+
+fn merge_part(
+    part: Sides<&[u8]>,
+    merged: &mut Vec<u8>,
+    labels: text::Labels,
+    conflict: Conflict,
+) -> Resolution {
+    if let Some(side) = part.choose() {
+        merged.extend_from_slice(part[side]);
+        return Resolution::Complete;
+    }
+    let lines = memchr::memchr_iter(b'\n', part.base).count();
     let mut input = InternedInput::default();
     input.interner.reserve(lines);
-    let mut merged = Vec::with_capacity(ours.len().max(theirs.len()));
-    let is_long = lines > MOST_LINES_FOR_HISTOGRAM;
-    let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
-    let merge = Merge::new(&mut input, ours, base, theirs, algorithm);
-    let resolution = merge.run(&mut merged, labels, conflict);
-    Some((merged, resolution))
+    // The histogram diff of `git merge` takes quadratic time on many lines with many changes.
+    let algorithm = if lines > LONGEST_UNCUT { Algorithm::Myers } else { Algorithm::Histogram };
+    let mut text = Vec::with_capacity(part.ours.len());
+    let merge = Merge::new(&mut input, part.ours, part.base, part.theirs, algorithm);
+    let resolution = merge.run(&mut text, labels, conflict);
+    merged.append(&mut text);
+    resolution
 }
 
 fn any_binary(files: Sides<&[u8]>) -> bool {

@@ -1,10 +1,13 @@
 //! Three-way alignment of sequences. As in git, changes that overlap or touch form one chunk.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput, Interner};
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
+use super::sections::sections;
 use super::sides::{Side, Sides};
 
 pub struct Chunk {
@@ -13,14 +16,34 @@ pub struct Chunk {
     pub winner: Option<Side>,
 }
 
+/// An item with its hash, which may be dear to compute again.
+#[derive(PartialEq, Eq)]
+struct Hashed<'i, T>(u64, &'i T);
+
+impl<T> Hash for Hashed<'_, T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0);
+    }
+}
+
 pub fn hunks<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<Hunk> {
-    let interner = Interner::new(before.len());
-    let mut input = InternedInput { before: vec![], after: vec![], interner };
-    input.update_before(before.iter());
-    input.update_after(after.iter());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-    diff.hunks().collect()
+    let hashes =
+        [before, after].map(|all| all.iter().map(|it| FxBuildHasher.hash_one(it)).collect_vec());
+    let mut hunks = Vec::new();
+    for Sides { base, ours, .. } in sections(Sides::new(&hashes[0], &hashes[1], &hashes[1])) {
+        let interner = Interner::new(base.len());
+        let mut input = InternedInput { before: vec![], after: vec![], interner };
+        input.update_before(base.clone().map(|at| Hashed(hashes[0][at], &before[at])));
+        input.update_after(ours.clone().map(|at| Hashed(hashes[1][at], &after[at])));
+        let mut diff = Diff::compute(Algorithm::Myers, &input);
+        diff.postprocess_no_heuristic(&input);
+        let shifted = |at: Range<u32>, by: usize| at.start + by as u32..at.end + by as u32;
+        hunks.extend(diff.hunks().map(|hunk| Hunk {
+            before: shifted(hunk.before, base.start),
+            after: shifted(hunk.after, ours.start),
+        }));
+    }
+    hunks
 }
 
 /// Chunks that cover all three sequences, in order.
