@@ -89,6 +89,8 @@ pub enum NamedRule {
     Whole,
     /// A pointer such as `#/components/schemas/User`, which must lead to a value of the file.
     Reference,
+    /// A mapping in which a number such as `minSize` is not above its `maxSize`.
+    Bounds,
     /// A number that becomes ours + theirs - base.
     Counter,
     /// A version that every change raises. The lesser raise is applied to the greater version.
@@ -112,9 +114,14 @@ pub struct DetailedRule {
     pub placeholder: Vec<serde_json::Value>,
     /// Keys of a mapping that change as one value.
     pub together: Vec<String>,
+    /// Keys that say what a mapping is. A change of one conflicts with the other side's new keys.
+    pub governed_by: Vec<String>,
+    /// Fields in which no two mappings, here or below, have the same value.
+    pub unique: Vec<String>,
     /// Keys of which a mapping may have only one.
     pub one_of: Vec<String>,
     /// The mapping whose keys are named here: by a string, a list of them or a mapping's keys.
+    /// `/../name` is a sibling.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refers_to: Option<Pointer>,
 }

@@ -95,10 +95,6 @@ impl Version {
         };
         Self { epoch: number(epoch), numbers, stage, suffix, build: parts(build, true) }
     }
-
-    pub fn is_pre_release(&self) -> bool {
-        self.stage.is_lt() || self.suffix.contains(&Part::Development)
-    }
 }
 
 fn number(digits: &str) -> u64 {
@@ -159,7 +155,5 @@ mod tests {
         for text in ["512Mi", "30s", "1.x", "1 apple", "1.*", "^1.0", ""] {
             assert_eq!(Version::parse(text), None, "{text}");
         }
-        assert!(Version::parse("1.0.post1.dev2").unwrap().is_pre_release());
-        assert!(!Version::parse("1.0.0+build.5").unwrap().is_pre_release());
     }
 }

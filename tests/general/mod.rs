@@ -1,9 +1,11 @@
 //! The JSON, JSON Lines, YAML and TOML drivers. Their single cases are in `goldens/`.
 
+mod caution;
 mod limits;
 mod model;
 mod properties;
 mod render;
+mod tangles;
 mod through_git;
 
 use trueup::merge::{Context, Driver};

@@ -63,6 +63,19 @@ pub struct Entry {
     commenter: Option<Side>,
 }
 
+/// What a side may do to any one entry.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    Change,
+    /// Inserts an entry like it, under a new name.
+    Add,
+    /// Inserts a string that the other side may insert too.
+    AddCommonLine,
+    Remove,
+    Move,
+    Rename,
+}
+
 pub struct Generator {
     pub rng: Rng,
     pub has_conflicts: bool,
@@ -87,6 +100,59 @@ impl Generator {
         let mut entries = if is_map { neighbours } else { vec![self.record(neighbours)] };
         entries.extend(self.entries(if is_map { Kind::Pairs } else { Kind::Records }, 0, true));
         self.entry(Value::Collection { is_map, is_inline: false, entries }, Fate::Kept)
+    }
+
+    /// The document after a few of these edits.
+    pub fn edited(&mut self, document: &Entry, edits: &[Edit]) -> Entry {
+        let mut document = document.clone();
+        for _ in 0..self.rng.u8(1..6) {
+            let edit = *self.rng.choice(edits).unwrap();
+            self.edit_within(&mut document, edit);
+        }
+        document
+    }
+
+    fn edit_within(&mut self, parent: &mut Entry, edit: Edit) {
+        let Value::Collection { entries, is_map, .. } = &mut parent.value else { return };
+        let (at, to) = (self.rng.usize(..entries.len()), self.rng.usize(..entries.len()));
+        let is_collection = !entries[at].children().is_empty();
+        let text = |text: &str| Value::Scalar(format!("\"{text}\""));
+        match edit {
+            _ if is_collection && self.rng.u8(..4) > 0 => self.edit_within(&mut entries[at], edit),
+            Edit::Change if !is_collection => entries[at].value = text(&self.name()),
+            Edit::Add => {
+                let copy = self.renamed(&entries[at]);
+                entries.insert(at + self.rng.usize(..2), copy);
+            }
+            Edit::AddCommonLine if !*is_map && !is_collection => {
+                let line = self.entry(text("cd .."), Fate::Kept);
+                entries
+                    .insert(at + self.rng.usize(..2), Entry { above: None, beside: None, ..line });
+            }
+            Edit::Remove if entries.len() > 1 => _ = entries.remove(at),
+            Edit::Move => {
+                let moved = entries.remove(at);
+                entries.insert(to, moved);
+            }
+            Edit::Rename => entries[at] = self.renamed(&entries[at]),
+            _ => {}
+        }
+    }
+
+    fn renamed(&mut self, entry: &Entry) -> Entry {
+        let mut entry = Entry { key: self.name(), ..entry.clone() };
+        let name = Value::Scalar(format!("\"{}\"", entry.key));
+        match &mut entry.value {
+            Value::Scalar(text) if text.starts_with("\"k") => entry.value = name,
+            Value::Collection { entries, .. } => {
+                entries
+                    .iter_mut()
+                    .filter(|it| it.key == "id")
+                    .for_each(|id| id.value = name.clone());
+            }
+            _ => {}
+        }
+        entry
     }
 
     fn name(&mut self) -> String {

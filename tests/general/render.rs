@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::model::{Entry, Generator, Side, Value, Version};
+use super::model::{Edit, Entry, Generator, Side, Value, Version};
 
 /// Three versions of a file, and their merge with ours and with theirs taken at every conflict.
 pub struct Case {
@@ -22,12 +22,24 @@ pub fn case(format: &str, seed: u64, has_conflicts: bool) -> Case {
     }
 }
 
+/// Three versions of a file, of which two have had blind edits that may be at odds.
+pub fn tangle(format: &str, seed: u64, edits: &[Edit]) -> [String; 3] {
+    let mut generator = Generator::new(seed, false);
+    let base = generator.document(format != "jsonl").at(Version::Base).unwrap();
+    let wraps_lists = format != "jsonl" && generator.rng.bool();
+    let layout = Layout { wraps_lists, ..Layout::random(format, &mut generator.rng) };
+    let [ours, theirs] = [(); 2].map(|()| generator.edited(&base, edits));
+    [base, ours, theirs].map(|version| layout.file(&version))
+}
+
 struct Layout<'l> {
     format: &'l str,
     unit: &'static str,
     has_comments: bool,
     has_trailing_commas: bool,
     indents_lists: bool,
+    /// An inline list has two items on each line.
+    wraps_lists: bool,
     newline: &'static str,
     mark: &'static str,
     has_final_newline: bool,
@@ -42,6 +54,7 @@ impl<'l> Layout<'l> {
             has_comments: format != "json" || rng.bool(),
             has_trailing_commas: rng.bool(),
             indents_lists: rng.bool(),
+            wraps_lists: false,
             newline: rng.choice(["\n", "\n", "\r\n"]).unwrap(),
             mark: rng.choice(["", "", "", "\u{feff}"]).unwrap(),
             has_final_newline: rng.u8(..4) > 0,
@@ -92,7 +105,10 @@ impl<'l> Layout<'l> {
         else {
             let items =
                 entries.iter().map(|entry| key(entry) + &self.bracketed(&entry.value, None));
-            return format!("{open}{}{close}", items.collect::<Vec<_>>().join(", "));
+            let items: Vec<_> = items.collect();
+            let lines = items.chunks(if self.wraps_lists && !is_map { 2 } else { usize::MAX });
+            let lines: Vec<_> = lines.map(|line| line.join(", ")).collect();
+            return format!("{open}{}{close}", lines.join(&format!(",\n{:24}", "")));
         };
         let inner = format!("{indent}{}", self.unit);
         let mut text = format!("{open}\n");

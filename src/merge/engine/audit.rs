@@ -1,42 +1,26 @@
 //! Compares a finished merge with its three versions, for faults that no one file shows.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::own_name;
 use super::merged::{Doubt, Merge};
 use super::rules::Rules;
 use super::sides::{Side, Sides};
-use super::tree::{Node, Value};
+use super::tree::Node;
 use super::{merger, pairing};
 
 /// Whether a clean merge by line is faulty, given the engine's, which has another result or none.
 ///
 /// The engine's conflicts are mostly caution, and so count for nothing here.
 pub fn refutes(merge: &Merge, by_line: &Node) -> bool {
-    let is_clean = merge.conflicts.is_empty() && merge.set_aside.is_empty();
-    let has_other_content =
-        || merge.root.resolve(Side::Ours).is_some_and(|it| content(&it) != content(by_line));
     let versions = merge.root.versions.try_map(|node| node.ok_or(()));
+    // With a conflict, a change may rightly have followed an entry to its new name.
+    let follows_changes = merge.conflicts.is_empty() && merge.set_aside.is_empty();
     merge.is_binding
-        || (is_clean && has_other_content())
-        || versions.is_ok_and(|versions| revives(versions, by_line))
+        || versions.is_ok_and(|versions| is_damaged(versions, by_line, follows_changes))
         || trusts_new_numbers(merge, by_line)
-}
-
-/// A hash in which the order and the repeats of items and of a string's lines do not count.
-fn content(node: &Node) -> u64 {
-    let parts = match &node.value {
-        Value::String(text) => text.lines().map(|line| FxBuildHasher.hash_one(line)).collect_vec(),
-        Value::List(children) | Value::Map(children) => {
-            children.iter().map(|it| FxBuildHasher.hash_one((&it.key, content(it)))).collect()
-        }
-        _ => return FxBuildHasher.hash_one(node),
-    };
-    FxBuildHasher.hash_one(parts.into_iter().sorted_unstable().dedup().collect_vec())
 }
 
 /// How often each version and the merge have something.
@@ -56,11 +40,18 @@ impl Tally {
 
 /// Whether an old entry is there too often. To git a move is a deletion and an addition, so a moved
 /// entry outlives its deletion, and one that both sides moved is doubled.
-fn revives<'t>(versions: Sides<&'t Node<'t>>, merged: &'t Node<'t>) -> bool {
-    if merged.children().is_empty()
-        || versions.choose().is_some_and(|side| versions[side] == merged)
-    {
-        return false;
+///
+/// With `follows_changes`, also whether a change is missing from an entry that only one side
+/// changed, since git has put its lines into a neighbour that looks the same.
+fn is_damaged<'t>(
+    versions: Sides<&'t Node<'t>>,
+    merged: &'t Node<'t>,
+    follows_changes: bool,
+) -> bool {
+    match versions.choose().map(|side| versions[side] == merged) {
+        Some(true) => return false,
+        Some(false) if follows_changes && versions.ours != versions.theirs => return true,
+        _ => {}
     }
     let name = |child: &'t Node<'t>| match merged.is_map() {
         true => Ok(Cow::Borrowed(&*child.key)),
@@ -74,13 +65,27 @@ fn revives<'t>(versions: Sides<&'t Node<'t>>, merged: &'t Node<'t>) -> bool {
             nodes[side] = Some(child);
         }
     }
-    merged.children().iter().any(|child| {
+    let is_child_damaged = |child: &'t Node<'t>| {
         let Some((tally, nodes)) = entries.get_mut(&name(child)) else { return false };
         tally.merged += 1;
         tally.is_too_often()
             || (tally.versions == Sides::new(1, 1, 1)
-                && nodes.try_map(|node| node.ok_or(())).is_ok_and(|nodes| revives(nodes, child)))
-    })
+                && nodes
+                    .try_map(|node| node.ok_or(()))
+                    .is_ok_and(|nodes| is_damaged(nodes, child, follows_changes)))
+    };
+    if merged.children().iter().any(is_child_damaged) {
+        return true;
+    }
+    // If one side only added items, all that the other has must be there as it is.
+    let tallies = || entries.values().map(|(tally, _)| tally);
+    follows_changes
+        && [Side::Ours, Side::Theirs].into_iter().any(|side| {
+            tallies().all(|tally| tally.versions[side] >= tally.versions.base)
+                && entries.iter().any(|(name, (tally, _))| {
+                    name.is_err() && tally.merged < tally.versions[side.opposite()]
+                })
+        })
 }
 
 /// Whether the merge by line put an edit on the entry that only took over a number.
@@ -91,7 +96,7 @@ fn trusts_new_numbers(merge: &Merge, by_line: &Node) -> bool {
         conflict.values.into_iter().all(|version| version != Some(&blend)).then_some(blend)
     });
     let blends: FxHashSet<_> = blends.collect();
-    !blends.is_empty() && descendants(by_line).any(|node| node.is_map() && blends.contains(node))
+    !blends.is_empty() && by_line.descendants().any(|node| node.is_map() && blends.contains(node))
 }
 
 /// Entries that one side moved to another collection, while the other deleted them or moved them
@@ -107,7 +112,7 @@ pub fn disputed_moves<'t>(versions: Sides<&'t Node<'t>>, merged: &'t Node<'t>) -
     let mut tallies: FxHashMap<_, _> =
         gone.iter().map(|&it| ((&it.key, it), Tally::default())).collect();
     let mut count = |root: &'t Node<'t>, field: &dyn Fn(&mut Tally) -> &mut usize| {
-        for node in descendants(root).filter(|it| keys.contains(&(&it.key, it.children().len()))) {
+        for node in root.descendants().filter(|it| keys.contains(&(&it.key, it.children().len()))) {
             tallies.entry((&node.key, node)).and_modify(|tally| *field(tally) += 1);
         }
     };
@@ -148,9 +153,4 @@ fn find_gone<'t>(versions: Sides<&'t Node<'t>>, gone: &mut Vec<&'t Node<'t>>) {
             _ => {}
         }
     }
-}
-
-fn descendants<'t>(root: &'t Node<'t>) -> impl Iterator<Item = &'t Node<'t>> {
-    let mut pending = vec![root];
-    std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children())))
 }

@@ -37,7 +37,7 @@ fn instant(text: &str) -> Option<Timestamp> {
 /// What stands before the first digit (`v`, `^`), and the version from there on.
 fn version(text: &str) -> Option<(&str, Version)> {
     let (prefix, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-    Some((prefix, Version::parse(rest)?)).filter(|_| !prefix.ends_with('-'))
+    (!prefix.ends_with('-')).then_some((prefix, Version::parse(rest)?))
 }
 
 #[cfg(test)]

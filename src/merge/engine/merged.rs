@@ -104,6 +104,9 @@ pub enum Doubt {
     Renamed,
     /// The same, where the values are only alike, or common ones such as `true`.
     PerhapsRenamed,
+    Respelled,
+    /// It is new in a mapping that the other side has made another kind of thing.
+    KindChanged,
     Renumbered,
     NumberTaken,
 }
@@ -117,6 +120,8 @@ impl Doubt {
             Self::Renamed | Self::PerhapsRenamed => {
                 "; it looks like a new name for an entry that the other side removed"
             }
+            Self::Respelled => "; the other side adds what may be the same in another spelling",
+            Self::KindChanged => "; the other side changed a key that it may depend on",
             Self::Renumbered => "; one side seems to have renumbered these entries",
             Self::NumberTaken => "; the other side gives its number to another entry",
         }

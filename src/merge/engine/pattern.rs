@@ -1,10 +1,15 @@
 //! JSON pointers with wildcards, which say where a rule holds.
 
+use itertools::{Either, Itertools};
+
 /// The root is `""`. A step `**` is any number of steps, also none. In any other, `|` parts
 /// alternatives, and a `*` at the start of one is any text: `/**/command|*Args`.
-pub struct Pattern(Vec<String>);
+pub struct Pattern(Vec<Step>);
 
-const ANY_STEPS: &str = "**";
+enum Step {
+    AnySteps,
+    One { names: Vec<String>, endings: Vec<String> },
+}
 
 /// The steps of a JSON pointer.
 pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
@@ -13,7 +18,7 @@ pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
 
 impl Pattern {
     pub fn new(pointer: &str) -> Self {
-        Self(steps(pointer).collect())
+        Self(steps(pointer).map(Step::new).collect())
     }
 
     pub fn matches(&self, path: &[impl AsRef<str>]) -> bool {
@@ -22,32 +27,44 @@ impl Pattern {
 
     /// Whether it may match `path` or something below it.
     pub fn may_match_within(&self, path: &[impl AsRef<str>]) -> bool {
-        let fixed = self.0.iter().take_while(|&step| step != ANY_STEPS).count();
+        let fixed = self.0.iter().take_while(|step| !matches!(step, Step::AnySteps)).count();
         (fixed < self.0.len() || fixed >= path.len())
-            && self.0[..fixed].iter().zip(path).all(|(wanted, step)| fits(wanted, step.as_ref()))
+            && self.0[..fixed].iter().zip(path).all(|(wanted, step)| wanted.fits(step.as_ref()))
     }
 }
 
-fn matches(pattern: &[String], path: &[impl AsRef<str>]) -> bool {
+impl Step {
+    fn new(text: String) -> Self {
+        if text == "**" {
+            return Self::AnySteps;
+        }
+        let (endings, mut names): (Vec<_>, Vec<_>) = text.split('|').partition_map(|one| {
+            one.strip_prefix('*').map_or(Either::Right(one.into()), |end| Either::Left(end.into()))
+        });
+        // A key may itself hold a bar.
+        names.extend(text.contains('|').then_some(text));
+        Self::One { names, endings }
+    }
+
+    fn fits(&self, step: &str) -> bool {
+        let Self::One { names, endings } = self else { return true };
+        endings.iter().any(|end| end.is_empty() || step.ends_with(end.as_str()))
+            || names.iter().any(|name| name == step)
+    }
+}
+
+fn matches(pattern: &[Step], path: &[impl AsRef<str>]) -> bool {
     // From the end, where most paths fail at once.
     match (pattern, path) {
         ([], _) => path.is_empty(),
-        ([above @ .., last], _) if last == ANY_STEPS => {
+        ([above @ .., Step::AnySteps], _) => {
             (0..=path.len()).any(|depth| matches(above, &path[..depth]))
         }
         ([above @ .., last], [parents @ .., step]) => {
-            fits(last, step.as_ref()) && matches(above, parents)
+            last.fits(step.as_ref()) && matches(above, parents)
         }
         _ => false,
     }
-}
-
-fn fits(wanted: &str, step: &str) -> bool {
-    wanted == step
-        || wanted.as_bytes().split(|&byte| byte == b'|').any(|one| match one {
-            [b'*', end @ ..] => step.as_bytes().ends_with(end),
-            _ => one == step.as_bytes(),
-        })
 }
 
 #[cfg(test)]

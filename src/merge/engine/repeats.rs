@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::identity::{declared_name, field_of, identity_fields, own_name};
+use super::identity::{declared_name, field_of, has_id, identity_fields, own_name};
 use super::merged::pointer;
 use super::rules::{Rule, Rules};
 use super::tree::Node;
@@ -37,6 +37,7 @@ pub fn repeated_identities(root: &Node, rules: &Rules) -> Vec<String> {
             Vec::new()
         } else {
             // One string twice is harmless, or meant. Two values for one subject are neither.
+            let children = children.filter(|item| !item.is_map() || has_id(item));
             let named = children.filter_map(|item| Some((own_name(item)?, item.as_str())));
             let named = named.enumerate().unique_by(|(at, (_, text))| text.ok_or(*at));
             let names = repeated(named.map(|(_, (name, _))| name));

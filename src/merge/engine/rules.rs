@@ -31,6 +31,8 @@ pub enum Rule<'r> {
     SortedBy(fn(&Node, &Node) -> Ordering),
     /// These keys of a mapping are one value. The rules at each key may settle it for all.
     Together(Vec<String>),
+    /// If one side changes one of these keys, the keys that the other adds are contested.
+    GovernedBy(Vec<String>),
     /// The value is not merged inside.
     Atomic,
     /// `ours + theirs - base`, also where the sides are equal.
@@ -38,10 +40,15 @@ pub enum Rule<'r> {
     /// Both raises of a version count, also where the sides are equal.
     Bump,
 
-    // These three decide nothing. A result that breaks one has a fault.
+    // These decide nothing. A result that breaks one has a fault.
     /// A mapping has at most one of these keys.
     OneOf(Vec<String>),
-    /// The value, or each of its children, names a key of the mapping at this pointer.
+    /// No two mappings at or below the value have the same value in one of these fields.
+    Unique(Vec<String>),
+    /// In a mapping, a number whose key starts with `min` is not above its `max`.
+    Bounds,
+    /// The value, or each of its children, names a key of the mapping at this pointer. One that
+    /// starts with `/..` starts at the value's parent.
     RefersTo(String),
     /// A value that starts with `#/` is a pointer to a value of the file.
     Reference,

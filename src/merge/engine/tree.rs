@@ -99,6 +99,12 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The node itself, and all below it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children())))
+    }
+
     pub fn children_mut(&mut self) -> Option<&mut Vec<Self>> {
         match &mut self.value {
             Value::List(children) | Value::Map(children) => Some(Arc::make_mut(children)),

@@ -122,6 +122,7 @@ fn named<'r>(name: NamedRule) -> Rule<'r> {
         NamedRule::Requirements => Rule::identity(|item| requirement::identity(item.as_str()?)),
         NamedRule::Whole => Rule::Atomic,
         NamedRule::Reference => Rule::Reference,
+        NamedRule::Bounds => Rule::Bounds,
         NamedRule::Counter => Rule::Counter,
         NamedRule::Bump => Rule::Bump,
         NamedRule::Max => Rule::Max,
@@ -132,10 +133,13 @@ fn named<'r>(name: NamedRule) -> Rule<'r> {
 }
 
 fn detailed(details: &DetailedRule) -> impl Iterator<Item = Rule<'_>> {
-    let DetailedRule { key, placeholder, together, one_of, refers_to } = details;
+    let DetailedRule { key, placeholder, together, governed_by, unique, one_of, refers_to } =
+        details;
     let declared = [
         (!key.is_empty()).then(|| Rule::Key(key.clone())),
         (!together.is_empty()).then(|| Rule::Together(together.clone())),
+        (!governed_by.is_empty()).then(|| Rule::GovernedBy(governed_by.clone())),
+        (!unique.is_empty()).then(|| Rule::Unique(unique.clone())),
         (!one_of.is_empty()).then(|| Rule::OneOf(one_of.clone())),
         refers_to.as_ref().map(|target| Rule::RefersTo(target.as_str().into())),
         (!placeholder.is_empty())

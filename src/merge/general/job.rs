@@ -7,7 +7,7 @@ use super::comment_counts::CommentCounts;
 use super::inputs::Inputs;
 use super::marking;
 use super::splice::{Spliced, splice};
-use crate::merge::engine::{self, Merge, Resolution, Rules, Side, Sides};
+use crate::merge::engine::{self, Merge, Node, Resolution, Rules, Side, Sides, Style};
 use crate::merge::formats::{Document, Format, ReadError};
 use crate::merge::habits::Habits;
 use crate::merge::outcome::{Conflict, Outcome};
@@ -62,10 +62,15 @@ impl Parsed for Job<'_> {
         }
         let conflicts = merge.conflicts.iter().map(Conflict::from).chain(ours.conflicts.clone());
         let stop = Stop::conflicts(conflicts).with_notes(&merge.notices());
-        let writings = Sides::new(write(Side::Base), ours, write(Side::Theirs));
+        // Between whole lines or documents, a line merge shows less and breaks nothing.
+        let is_flat = |root: &Node| matches!(root.source.style, Style::Lines | Style::Documents);
         if matches!(merge.root.resolution, Resolution::Conflict)
-            || !self.can_show(&writings, &comments)
+            && merge.root.versions.ours.is_none_or(is_flat)
         {
+            return Err(stop);
+        }
+        let writings = Sides::new(write(Side::Base), ours, write(Side::Theirs));
+        if !self.can_show(&writings, &comments) {
             return Err(stop);
         }
         Err(stop.with_hunks(marking::hunks(writings.as_ref(), self.habits)))

@@ -123,6 +123,8 @@ pub const PROFILES: &[(&[&str], &str)] = &[
         &["*.yaml", "*.yml"],
         "
 /**/initContainers: ordered
+/**/volumeMounts: {unique: [mountPath]}
+/**/containers|services/*: {governed_by: [command, entrypoint]}
 /**/env/*: {one_of: [value, valueFrom]}
 /**/*Probe: {one_of: [exec, grpc, httpGet, tcpSocket]}
 /spec: {one_of: [minAvailable, maxUnavailable]}",
@@ -134,6 +136,10 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /**/*args|*Args|argv|arguments|entrypoint|entryPoint|Entrypoint|script|*_script: positional
 /**/healthcheck/test: positional
 /**/rules/*: positional
-/**/$ref: reference",
+/**/$ref: reference
+/**/required: {refers_to: /../properties}
+/paths: {unique: [operationId]}
+/**/targets: {unique: [refId]}
+/**: [bounds, governed_by: [type, kind]]",
     ),
 ];

@@ -16,12 +16,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use self::arrangement::{Order, arrange};
-use self::slot::Lists;
 pub use self::slot::Slot;
+use self::slot::{BRANCHES, Lists};
 use super::identity::{
     Name, declared_name, field_of, has_id, has_name, identity_field, is_positional, own_name,
     repeats_ids,
 };
+use super::merged::Doubt;
 use super::pairing;
 use super::rules::Rule;
 use super::source::Style;
@@ -59,6 +60,7 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
     let is_guessed = !is_map && declared.is_none();
     if declared.is_none() {
         renames::contest_renamed(&mut slots, is_independent);
+        renames::contest_respelled(&mut slots);
         renames::contest_renumbered(&mut slots, |slot| {
             let is_numbered =
                 || !is_independent && slot.key().ends_with(|c: char| c.is_ascii_digit());
@@ -69,6 +71,11 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
     }
     if !is_independent && !matches!(declared, Some(Rule::Set | Rule::Identity(_))) {
         numbering::contest_taken_numbers(&mut slots, lists, is_map);
+    }
+    for rule in rules.iter().filter(|_| is_map && !is_independent) {
+        if let Rule::GovernedBy(keys) = rule {
+            contest_ungoverned(&mut slots, keys);
+        }
     }
     if is_ordered {
         placement::contest_doubled(&mut slots, |_| false);
@@ -89,6 +96,22 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
         false => Order::Free,
     };
     arrange(slots, order, rules)
+}
+
+/// Contests the keys that one side adds while the other changes one of the governing `keys`.
+fn contest_ungoverned(slots: &mut [Slot], keys: &[String]) {
+    for side in BRANCHES {
+        let is_turned = |slot: &Slot| {
+            keys.iter().any(|key| key == slot.key())
+                && slot.versions.base.is_some_and(|old| !old.is_map())
+                && slot.is_changed_by(side)
+                && !slot.is_changed_by(side.opposite())
+        };
+        if slots.iter().any(is_turned) {
+            let added = slots.iter_mut().filter(|slot| slot.is_added_only_by(side.opposite()));
+            added.for_each(|slot| slot.contest(Doubt::KindChanged));
+        }
+    }
 }
 
 /// Whether an item's meaning may depend on its neighbours: a nameless rule, or a pattern that takes

@@ -62,13 +62,13 @@ fn numbers<'t>(entry: &'t Node<'t>) -> impl Iterator<Item = Numbered<'t>> {
     let fields = if record.is_map() { record.children() } else { &[] };
     let fields = fields.iter().map(|field| (&*field.key, unwrapped(field)));
     fields.chain([(name, record)]).filter_map(|(name, value)| {
-        let is_numeral = |text: &&str| {
-            text.ends_with(|c: char| c.is_ascii_digit())
-                && text
-                    .bytes()
-                    .all(|b| b.is_ascii_digit() || (b == b'.' && value.as_str().is_none()))
-        };
-        Some((name, value.scalar_text().filter(is_numeral)?))
+        // A file's name may start with its number, as `0007_orders.sql` does.
+        let text = value.scalar_text()?;
+        let number =
+            text.split_once('_').filter(|_| value.as_str().is_some()).map_or(text, |it| it.0);
+        let is_digit =
+            |byte: u8| byte.is_ascii_digit() || (byte == b'.' && value.as_str().is_none());
+        (!number.is_empty() && number.bytes().all(is_digit)).then_some((name, number))
     })
 }
 

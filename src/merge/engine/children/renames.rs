@@ -1,6 +1,7 @@
 //! Contests the entries whose names cannot be trusted, since a side gave old values new names.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::likeness::{Lookalikes, Print};
 use super::slot::{BRANCHES, Slot};
@@ -13,7 +14,7 @@ use crate::merge::engine::sides::Side;
 /// ```text
 /// base {deploy: X}    ours {release: X}    theirs {} or {publish: X}
 /// ```
-pub fn contest_renamed(slots: &mut [Slot], only_if_sure: bool) {
+pub fn contest_renamed(slots: &mut [Slot], must_be_equal: bool) {
     let gone = Lookalikes::among(prints(slots, Side::Base, Slot::is_gone));
     if gone.is_empty() {
         return;
@@ -30,15 +31,35 @@ pub fn contest_renamed(slots: &mut [Slot], only_if_sure: bool) {
             continue;
         }
         for (new, overlap) in news {
-            let is_telling = slots[new].node().is_some_and(|node| {
-                !node.children().is_empty()
-                    || node.as_str().is_some_and(|text| text.contains([' ', '/']))
-            });
-            if overlap == 1.0 && is_telling {
+            let Some(node) = slots[new].node() else { continue };
+            let is_filled = !node.children().is_empty();
+            let is_telling = is_filled || node.as_str().is_some_and(|it| it.contains([' ', '/']));
+            let is_equal = overlap == 1.0 && (is_filled || !node.is_map());
+            if is_equal && is_telling {
                 slots[new].doubt = Some(Doubt::Renamed);
-            } else if overlap >= ALIKE && !only_if_sure {
+            } else if is_equal || (overlap >= ALIKE && !must_be_equal) {
                 slots[new].contest(Doubt::PerhapsRenamed);
             }
+        }
+    }
+}
+
+/// The sides add what may be one thing in two spellings: `Content-Type` and `content_type`, `DEBUG`
+/// and `DEBUG=1`, or `./a:/etc/app` and `./b:/etc/app`.
+pub fn contest_respelled(slots: &mut [Slot]) {
+    let [ours, theirs] = BRANCHES.map(|side| {
+        let added = slots.iter().enumerate().filter(|(_, slot)| slot.is_added_only_by(side));
+        let names = added.filter_map(|(at, slot)| {
+            let name = slot.identity.as_deref().or(slot.node()?.as_str())?;
+            let target =
+                name.split(':').skip(1).find(|it| it.starts_with('/') && !it.starts_with("//"));
+            Some((target.unwrap_or(name).to_lowercase().replace('_', "-"), at))
+        });
+        names.collect::<FxHashMap<_, _>>()
+    });
+    for (name, &our_slot) in &ours {
+        if let Some(&their_slot) = theirs.get(name) {
+            [our_slot, their_slot].into_iter().for_each(|at| slots[at].contest(Doubt::Respelled));
         }
     }
 }

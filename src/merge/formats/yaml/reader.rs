@@ -204,6 +204,7 @@ impl<'a> Reader<'a> {
         }
         let next = next_token(self.text, self.cursor);
         let (children, body, style) = if has_brackets {
+            self.check_indentation(next, "a closing bracket");
             self.skip(if is_map { '}' } else { ']' });
             (
                 layout::children(self.text, inside..next, entries),
@@ -236,12 +237,12 @@ impl<'a> Reader<'a> {
     }
 
     /// This parser lets a line between brackets start in any column, but others do not.
-    fn check_indentation(&mut self, head: usize) {
+    fn check_indentation(&mut self, head: usize, what: &str) {
         let before = self.text[..head].trim_end_matches(' ');
         if before.ends_with('\n')
             && self.block_entry.is_some_and(|block| head - before.len() <= column(self.text, block))
         {
-            self.faults.push("a line between brackets is not indented enough".into());
+            self.faults.push(format!("{what} is not indented enough"));
         }
     }
 
@@ -257,7 +258,7 @@ impl<'a> Reader<'a> {
         if is_block {
             self.block_entry = Some(head);
         } else {
-            self.check_indentation(head);
+            self.check_indentation(head, "an entry between brackets");
         }
         if !is_map {
             if is_block {

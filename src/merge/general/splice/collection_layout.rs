@@ -23,12 +23,14 @@ pub struct CollectionLayout<'t> {
     pub opening: Sides<Option<&'t str>>,
     pub closing: Sides<Option<&'t str>>,
     pub has_trailing_comma: bool,
+    /// Whether the closing bracket is on the line of the last child.
+    pub closes_in_line: bool,
     parents: Versions<'t>,
     /// The indentation of each side's children, if they have lines of their own, and of the result's.
     indents: Sides<Option<Cow<'t, str>>>,
     indent: Option<Cow<'t, str>>,
     /// The indentation of the later lines, if the children start on the line of the bracket.
-    wrapped_indent: Option<&'t str>,
+    pub wrapped_indent: Option<&'t str>,
     /// Compared once, since memcmp is slow on an empty string's dangling pointer.
     keeps_indent: Sides<bool>,
 }
@@ -106,8 +108,11 @@ impl<'t> CollectionLayout<'t> {
         let fitting = fitting.map(|(node, own)| node.filter(|_| own.is_some() == indent.is_some()));
         let ends = fitting.map(|node| node.map(ends));
         let commas = fitting.map(|node| Some(Tail::of(node?.children().last()?, style).has_comma));
+        let in_line =
+            fitting.map(|node| Some(!node?.children().last()?.source.tail().ends_with('\n')));
         Self {
             style,
+            closes_in_line: style == Style::Bracketed && pick(in_line) == Some(true),
             opening: ends.map(|ends| Some(ends?.0)),
             closing: ends.map(|ends| Some(ends?.1)),
             has_trailing_comma: pick(commas).unwrap_or(false),

@@ -133,6 +133,9 @@ impl<'s> Spliced<'s> {
         let ends = tails
             .zip(Sides::NAMES)
             .map(|(tail, side)| Some(layout.line_end(tail?.after_comma, side)));
+        let is_closed = position.is_last && layout.closes_in_line;
+        let ends = ends
+            .map(|end| end.map(|end| if is_closed && end.trim().is_empty() { "" } else { end }));
         self.comments(self.shifted(ends, layout));
     }
 
@@ -174,6 +177,10 @@ impl<'s> Spliced<'s> {
         let (start, regions) = (self.text.len(), self.regions.len());
         self.piece(self.shifted(layout.opening, outer));
         self.children(children, &layout, is_map);
+        // Only a comment ends the line here, and in YAML the bracket must not start the next.
+        if layout.closes_in_line && self.is_at_line_start() {
+            self.push(layout.wrapped_indent.unwrap_or_default());
+        }
         self.piece(self.shifted(layout.closing, outer));
 
         if needs_brackets && !self.is_at_line_start() {
