@@ -29,7 +29,7 @@ const CASES: [(&str, &str, &str); 12] = [
     (".pytest.ini", "[pytest]\naddopts = -o python_files=check_*.py", "c"),
     ("pytest.ini", "[pytest]\npython_files = manual/*.py", "e"),
     ("pytest.ini", "[pytest]\ntestpaths = nowhere\nnorecursedirs = tests/manual deep", "a b d top"),
-    ("pytest.ini", "[pytest]\ntestpaths = tests/build", "d"),
+    ("pytest.ini", "[pytest]\rtestpaths = tests/build\r", "d"),
     ("pytest.ini", "[pytest]\ntestpaths = **/deep", "f"),
     (
         "pytest.ini",

@@ -257,5 +257,7 @@ fn from_ini(text: &str, section: &str) -> Result<Option<Settings>, String> {
     ini.set_inline_comment_symbols(Some(&[]));
     let setting =
         |(key, text): (String, Option<String>)| (key, Setting::Text(text.unwrap_or_default()));
-    Ok(ini.read(text.into())?.remove(section).map(|keys| keys.into_iter().map(setting).collect()))
+    // To Python, a lone CR ends a line too.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(ini.read(text)?.remove(section).map(|keys| keys.into_iter().map(setting).collect()))
 }
