@@ -1,5 +1,6 @@
 use itertools::Itertools;
 
+use super::pattern::Pattern;
 use super::*;
 
 const WORKFLOW: &str = "\
