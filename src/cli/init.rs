@@ -58,8 +58,8 @@ impl Args {
             listings
                 .push(Listing::new(tense("Turned on", "Would turn on"), features(&setup.project)));
         }
-        let drivers = coverage.served.iter().map(|(name, files)| summary::driver_row(name, *files));
-        listings.push(Listing::new("Merge drivers", drivers));
+        let drivers = coverage.served.iter().map(|(name, files)| (name, Some(*files)));
+        listings.push(summary::drivers("Merge drivers", drivers));
         listings.push(summary::kept_away(&coverage.kept_away));
         if self.dry_run {
             let text = setup.starter.iter().flat_map(|it| it.text.lines());
@@ -132,6 +132,8 @@ fn caution_for_servers(setup: &Setup) -> Vec<String> {
 }
 
 fn next_steps(setup: &Setup, coverage: &Coverage) -> Vec<String> {
+    let waiting = setup.unapproved_locks.iter().map(printable);
+    let finishing = format!("let package managers finish conflicts in {}", first_few(waiting));
     let steps = [
         (
             coverage.kept_away.iter().any(|it| it.can_be_taken_over),
@@ -143,6 +145,11 @@ fn next_steps(setup: &Setup, coverage: &Coverage) -> Vec<String> {
             !setup.unapproved.is_empty(),
             "trueup trust",
             "approve the generators; the commit runs them",
+        ),
+        (
+            setup.unapproved.is_empty() && !setup.unapproved_locks.is_empty(),
+            "trueup trust",
+            &finishing,
         ),
         (setup.paths().next().is_some(), "git commit -m 'Set up trueup'", "share the set-up"),
     ];

@@ -152,15 +152,11 @@ fn what_works(diagnosis: &Diagnosis) -> String {
     let hooks = diagnosis.hooks.iter().filter(|hook| hook.live).chunks(4);
     let hooks = hooks.into_iter().map(|row| row.map(|hook| &hook.name).join(", "));
     let live = diagnosis.drivers.iter().filter(|driver| driver.live);
-    let drivers = live.filter_map(|driver| match driver.files {
-        // A bare repository has no files to count.
-        None => Some(driver.name.clone()),
-        Some(0) => None,
-        Some(files) => Some(summary::driver_row(&driver.name, files)),
-    });
+    // A bare repository has no files to count.
+    let drivers = live.filter(|it| it.files != Some(0)).map(|it| (&it.name, it.files));
     summary::render(&[
         summary::kept_away(&diagnosis.kept_away),
         Listing::new("Hooks that are live", hooks),
-        Listing::new("Merge drivers that are live", drivers),
+        summary::drivers("Merge drivers that are live", drivers),
     ])
 }

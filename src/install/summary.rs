@@ -8,6 +8,8 @@ use super::coverage::KeptAway;
 use crate::terminal::{BOLD, paint};
 use crate::text::{counted, printable};
 
+const MOST_DRIVERS_IN_ONE_COLUMN: usize = 8;
+
 pub struct Listing {
     heading: &'static str,
     lines: Vec<String>,
@@ -28,8 +30,17 @@ pub fn render(listings: &[Listing]) -> String {
     listings.collect()
 }
 
-pub fn driver_row(name: &str, files: usize) -> String {
-    format!("{name:<26} {}", counted(files, "file"))
+/// Each with its number of files; two in a line if they are many.
+pub fn drivers<'d>(
+    heading: &'static str,
+    drivers: impl Iterator<Item = (&'d String, Option<usize>)>,
+) -> Listing {
+    let cells = drivers.map(|(name, files)| {
+        format!("{name:<26} {:<13}", files.map(|it| counted(it, "file")).unwrap_or_default())
+    });
+    let cells = cells.collect_vec();
+    let columns = if cells.len() > MOST_DRIVERS_IN_ONE_COLUMN { 2 } else { 1 };
+    Listing::new(heading, cells.chunks(columns).map(<[_]>::concat))
 }
 
 pub fn kept_away(groups: &[KeptAway]) -> Listing {

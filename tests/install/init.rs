@@ -189,3 +189,29 @@ fn the_profiles_that_tests_use_do_not_keep_the_gate_off() {
     ]);
     assert_contains(&repo.sh("trueup init; trueup check"), "profiles: a gate");
 }
+
+#[test]
+fn lock_files_and_lists_get_drivers_and_the_approval_of_their_managers_is_offered() {
+    let repo = Sandbox::new();
+    let drivers = [
+        ("go.mod", "lines"),
+        ("go.sum", "lines"),
+        ("web/yarn.lock", "lines"),
+        ("requirements-dev.txt", "lines"),
+        (".dockerignore", "lines"),
+        ("pnpm-lock.yaml", "yaml"),
+        ("composer.lock", "json"),
+        ("uv.lock", "toml"),
+    ];
+    repo.stage(&drivers.map(|(path, _)| (path, "")));
+    for command in ["trueup init", "trueup install 2>&1", "trueup doctor"] {
+        let said = repo.sh(command);
+        assert_contains(&said, "trueup trust");
+        assert_contains(&said, "conflicts in ");
+    }
+    for (path, driver) in drivers {
+        assert_eq!(driver_of(&repo, path), format!("trueup-{driver}"));
+    }
+    let said = repo.sh("trueup trust >/dev/null; trueup init; trueup install 2>&1; trueup doctor");
+    assert!(!said.contains("trust"), "{said}");
+}

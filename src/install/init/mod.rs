@@ -20,6 +20,7 @@ use super::coverage::Coverage;
 use crate::atomic::{self, Replacement};
 use crate::config::{self, Config};
 use crate::derive::{Gates, Plan, Planner, Project, census, generators};
+use crate::locks;
 use crate::repo::{Destination, Entry, Mode, Repo, Update};
 use crate::text::file_name;
 
@@ -31,6 +32,8 @@ pub struct Setup<'r> {
     pub starter: Option<Starter>,
     pub new_lines: Vec<Line>,
     pub unapproved: Vec<String>,
+    /// The lock files whose package managers wait for approval.
+    pub unapproved_locks: Vec<String>,
     takes_over: bool,
     /// The configuration and the attributes, where the index lacks these contents.
     own_files: Vec<(String, Vec<u8>)>,
@@ -56,6 +59,7 @@ impl<'r> Setup<'r> {
             starter: None,
             new_lines: Vec::new(),
             unapproved: Vec::new(),
+            unapproved_locks: Vec::new(),
             takes_over,
             own_files: Vec::new(),
             derived_files: Vec::new(),
@@ -81,6 +85,7 @@ impl<'r> Setup<'r> {
             setup.take_over_in_subfolders()?;
         }
         setup.derived_files = setup.plan_derived_files()?.updates();
+        setup.unapproved_locks = locks::unapproved(&setup.project)?;
         Ok(setup)
     }
 

@@ -15,6 +15,7 @@ use crate::config::isolation::Isolation;
 use crate::config::profiles::Profiles;
 use crate::derive::{Feature, Gates, Planner, Project, census};
 use crate::glob::Globs;
+use crate::locks;
 use crate::repo::Snapshot;
 use crate::text::{counted, file_name, first_few, printable};
 
@@ -72,6 +73,11 @@ impl Starter {
         let mut found = counts
             .map(|(language, files)| counted(*files, &format!("{language} test file")))
             .collect_vec();
+        let paths = project.snapshot.entries().map(|entry| entry.path);
+        let locks = paths.filter(|path| locks::is_lock_file(path)).map(printable).collect_vec();
+        if !locks.is_empty() {
+            found.push(format!("{}: {}", counted(locks.len(), "lock file"), first_few(&locks)));
+        }
         let rules = rules(&project.snapshot, &mut found);
         let likely = likely_generators::find(project)?;
         if !likely.is_empty() {

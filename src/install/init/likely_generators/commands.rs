@@ -9,6 +9,7 @@ use super::suggestion::Suggestion;
 use super::toolchains::Toolchain;
 use super::{ci_checks, marked_files, tracked};
 use crate::derive::Project;
+use crate::glob::Globs;
 use crate::install::init::yaml_text::{many, one};
 use crate::repo::Snapshot;
 use crate::text::without_bom;
@@ -43,7 +44,8 @@ pub fn find(project: &Project) -> Result<Vec<Suggestion>> {
 fn in_ci(project: &Project) -> Result<Vec<Command>> {
     let files = tracked::documents(project, &[".github/workflows/*.{yml,yaml}", ".gitlab-ci.yml"])?;
     let commands = files.iter().flat_map(|(path, file)| {
-        ci_checks::find(file).into_iter().map(|check| Command {
+        let checks = ci_checks::find(file).into_iter();
+        checks.filter(|it| it.output.is_some() || !is_chore(&it.command)).map(|check| Command {
             evidence: path.to_string(),
             line: check.command,
             output: check.output,
@@ -96,6 +98,12 @@ fn go_generate(project: &Project) -> Result<Vec<Command>> {
     Ok(command.into_iter().collect())
 }
 
+/// CI also looks for changes after commands that format, test or install.
+fn is_chore(line: &str) -> bool {
+    let chores = ["fmt", "format", "prettier", "lint", "test", "install", "ci", "tidy"];
+    line.split([' ', ':']).any(|word| chores.contains(&word))
+}
+
 /// `generate`, `gen:types`, `codegen-api`.
 fn is_generating(name: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || ":-_.".contains(c);
@@ -123,7 +131,10 @@ impl Command {
         let usual = toolchain.iter().flat_map(|it| it.files()).chain(SCRIPT_FOLDERS);
         let usual = usual.chain((program == "make").then_some("Makefile"));
         let usual = usual.filter(|pattern| !tracked::files(snapshot, &[pattern]).is_empty());
-        let tools = usual.map(String::from).chain(named.map(globset::escape)).unique();
+        let usual = usual.collect_vec();
+        let covered = Globs::built_in(&usual);
+        let named = named.filter(|path| !covered.is_match(path)).map(globset::escape);
+        let tools = usual.into_iter().map(String::from).chain(named).unique();
 
         let mut settings = vec![self.results(snapshot, guess)];
         settings.extend(toolchain.map(|it| many("setup", it.setup)));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::tracked;
 use crate::derive::Project;
 use crate::repo::Snapshot;
-use crate::text::folders_of;
+use crate::text::{file_name_str, folders_of};
 
 /// A licence may come before the mark.
 const HEADER_LINES: usize = 30;
@@ -35,17 +35,29 @@ fn has_mark(text: &[u8]) -> bool {
     says("@generated") || (says("generated") && (says("do not edit") || says("do not modify")))
 }
 
-/// `gen/**` for a folder that holds nothing but these sorted paths, and otherwise each path.
+/// For sorted paths: `gen/**` for a folder that holds nothing else, `api/*.go` for one that holds
+/// several, and otherwise each path.
 pub fn patterns(snapshot: &Snapshot, paths: &[&str]) -> Vec<String> {
     let is_listed = |path: &[u8]| paths.binary_search_by(|it| it.as_bytes().cmp(path)).is_ok();
+    let kind = |path: &str| {
+        let folder = path.trim_suffix(file_name_str(path));
+        Some(format!(
+            "{}*.{}",
+            globset::escape(folder),
+            globset::escape(file_name_str(path).rsplit_once('.')?.1)
+        ))
+    };
+    let counts = paths.iter().filter_map(|path| kind(path)).counts();
     let pattern = |path: &&str| {
         let is_filled = |folder: &&[u8]| snapshot.under(folder).all(|it| is_listed(it.path));
         match folders_of(path.as_bytes()).find(is_filled) {
             Some(folder) => globset::escape(&path[..folder.len()]) + "/**",
-            None => globset::escape(path),
+            None => {
+                kind(path).filter(|it| counts[it] >= 3).unwrap_or_else(|| globset::escape(path))
+            }
         }
     };
-    paths.iter().map(pattern).dedup().collect()
+    paths.iter().map(pattern).unique().collect()
 }
 
 #[cfg(test)]
