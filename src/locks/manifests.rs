@@ -65,7 +65,7 @@ pub fn requirements<'m>(data: &'m Value, name: &str) -> Vec<&'m str> {
 /// How often the name of a package stands in a manifest.
 pub fn mentions(data: &Value, name: &str) -> usize {
     let (text, is_in_name) = (data.to_string(), |c: char| c.is_alphanumeric() || "-/".contains(c));
-    normalized(&text).split(|c| !is_in_name(c)).filter(|word| *word == normalized(name)).count()
+    normal_name(&text).split(|c| !is_in_name(c)).filter(|word| normal_name(name) == *word).count()
 }
 
 #[cfg(test)]
