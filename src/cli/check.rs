@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use itertools::Itertools;
 
@@ -85,7 +85,11 @@ impl Args {
         let Some(file) = &self.config else { return Ok(None) };
         let read = || {
             let text = fs::read(file)?;
-            Config::parse(&text).map(|_| Some(text))
+            let config = Config::parse(&text)?;
+            match self.features.iter().find(|feature| !feature.is_on(&config)) {
+                Some(feature) => bail!("it has no `{feature}` section"),
+                None => Ok(Some(text)),
+            }
         };
         read().with_context(|| format!("cannot use {} as the configuration", file.display()))
     }

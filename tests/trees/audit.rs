@@ -77,6 +77,7 @@ fn what_is_not_judged_is_said() {
         r#"git rm -q .trueup.yml; save; git merge -q --no-edit side
         says 0 'with no .trueup.yml' trueup check --rev HEAD
         echo '{}' >~/lent.yml; says 1 CHANGELOG.md trueup check --rev HEAD --config ~/lent.yml
+        says 2 'no `census` section' trueup check census --rev HEAD --config ~/lent.yml
         says 2 'cannot use nowhere.yml' trueup check --rev HEAD --config nowhere.yml
         git clone -q --depth 1 "file://$PWD" ~/shallow
         says 0 'git fetch --unshallow' trueup -C ~/shallow check --rev HEAD"#,

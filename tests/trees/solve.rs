@@ -44,6 +44,8 @@ fn what_merges_is_staged_and_the_merge_can_be_committed() {
 #[test]
 fn any_style_labels_or_conversion_of_gits_markers_is_recognised() {
     let crlf = MERGED.replace('\n', "\r\n");
+    // Our additions come first, and in a rebase those are the other branch's.
+    let rebased = THEIRS.replace("3\n", "3,\n  \"b\": 2\n");
     for (set_up, redraw, expected) in [
         ("git config merge.conflictStyle diff3", "", MERGED),
         ("git config merge.conflictStyle zdiff3", "", MERGED),
@@ -51,7 +53,7 @@ fn any_style_labels_or_conversion_of_gits_markers_is_recognised() {
         ("echo '* conflict-marker-size=12' >.gitattributes", "", MERGED),
         ("git config core.autocrlf true", "", &crlf),
         ("echo '*.json eol=crlf' >.gitattributes", "", &crlf),
-        ("", "git merge --abort; git rebase topic --quiet || true", MERGED),
+        ("", "git merge --abort; git rebase topic --quiet || true", &rebased),
     ] {
         let repo = in_conflict(set_up, &[("a.json", [BASE, OURS, THEIRS])]);
         repo.sh(redraw);
