@@ -1,7 +1,9 @@
 #!/bin/sh
-# The same merge without and with trueup, in scratch repositories. Needs trueup on PATH.
+# The same merge without and with trueup, in scratch repositories. Needs trueup and npm on PATH.
 set -eu
-command -v trueup >/dev/null || { echo "demo: trueup is not on PATH; run install.sh first" >&2; exit 2; }
+for program in trueup npm; do
+	command -v $program >/dev/null || { echo "demo: $program is not on PATH" >&2 && exit 2; }
+done
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -12,40 +14,44 @@ export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL="$scratch/gitconfig"
 git config --global user.name Demo
 git config --global user.email demo@example.com
 
-# Each commit is made with a true count, as a pre-commit hook would see to.
-add_test() {
-	echo "echo $1" >"tests/test_$1.sh"
+# A feature brings a dependency, a changelog entry and a page, which the generated index lists.
+add_feature() {
+	npm install --silent --offline --package-lock-only "./libs/$1"
+	echo "- Add $1" >>CHANGELOG.md
+	echo "# $1" >"docs/$1.md"
+	ls docs >INDEX
 	git add .
-	trueup write >/dev/null
-	git commit -qm "Test $1"
+	git commit -qm "Add $1"
 }
 
 diverge() {
 	git init -q -b main "$scratch/$1"
 	cd "$scratch/$1"
-	mkdir tests
-	echo 'inventory:' >.trueup.yml
-	add_test login
-	add_test logout
+	for name in login search upload; do
+		mkdir -p docs "libs/$name"
+		echo "{\"name\": \"$name\", \"version\": \"1.0.0\"}" >"libs/$name/package.json"
+	done
+	echo '{"name": "app"}' >package.json
+	printf '# Changelog\n\n## Unreleased\n\n' >CHANGELOG.md
+	echo 'generators: [{output: INDEX, run: [ls, docs], inputs: ["docs/*"]}]' >.trueup.yml
+	add_feature login
 	git switch -qc search
-	add_test search
+	add_feature search
 	git switch -q main
-	add_test upload
+	add_feature upload
 }
 
 merge() {
-	echo '  $ git merge search'
-	git merge -q --no-edit search 2>&1 | sed 's/^/  /'
-	echo "  $(trueup inventory count) tests, and the inventory says" \
-		"$(git show HEAD:tests/test-inventory.json | sed 's/.*: //; s/}//')"
+	printf '\n$ git merge search    # %s\n' "$1"
+	git merge --no-edit --no-stat search 2>&1 | grep -v '^Auto'
 }
 
-echo 'Two branches each add a test, and each raises the inventory from 2 to 3.'
-printf '\nWithout trueup:\n'
+echo 'Two branches each add a dependency, a changelog entry and a page that INDEX lists.'
 diverge without
-merge
+merge 'without trueup'
 
-printf '\nWith trueup:\n'
 diverge with
-trueup install >/dev/null 2>&1
-merge
+{ trueup trust && trueup init && trueup install && git commit -qm 'Set up trueup'; } >/dev/null 2>&1
+merge 'with trueup'
+echo "\$ xargs <INDEX"
+xargs <INDEX
