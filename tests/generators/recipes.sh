@@ -33,7 +33,7 @@ shows() {
 }
 
 # A comment for each name, far enough apart that their replacements merge.
-slots() { for n in "${!NAMES[@]}"; do printf "\n$1\n\n" "slot$n"; done; }
+slots() { for n in "${!NAMES[@]}"; do printf '\n%s\n\n' "$1slot$n"; done; }
 fill() { for n in "${!NAMES[@]}"; do [ "${NAMES[n]}" != "$1" ] || sed -i "s/.*slot$n.*/$2/" "$3"; done; }
 
 node_project() {
@@ -52,7 +52,7 @@ python_project() {
 protos() {
 	write buf.yaml 'version: v2\nmodules:\n  - path: proto\n'
 	write buf.gen.yaml 'version: v2\nplugins:\n  - protoc_builtin: python\n    out: gen\n'
-	write proto/all.proto "syntax = \"proto3\";\n$(slots '// %s')\n"
+	write proto/all.proto "syntax = \"proto3\";\n$(slots '// ')\n"
 	made=gen
 	add() { fill "$1" "message ${1^} {}" proto/all.proto; }
 }
@@ -66,7 +66,7 @@ schemas() {
 
 table_of_contents() {
 	node_project doctoc
-	write README.md "# Title\n\n<!-- START doctoc -->\n<!-- END doctoc -->\n\n## First\n$(slots '%s')\n"
+	write README.md "# Title\n\n<!-- START doctoc -->\n<!-- END doctoc -->\n\n## First\n$(slots '')\n"
 	made=README.md before='(#'
 	add() { fill "$1" "## $1" README.md; }
 }
@@ -81,7 +81,7 @@ list_of_tests() {
 charts() {
 	for chart in web db; do
 		write charts/$chart/Chart.yaml "apiVersion: v2\nname: $chart\nversion: 1.0.0\n"
-		write charts/$chart/values.yaml "first: 1\n$(slots '# %s')\n"
+		write charts/$chart/values.yaml "first: 1\n$(slots '# ')\n"
 	done
 	write charts/web/README.md.gotmpl 'Ours\n\n{{ template "chart.valuesSection" . }}\n'
 	made=charts/web/README.md
@@ -130,7 +130,7 @@ python_package() {
 
 python_dependencies() {
 	python_project
-	write pyproject.toml "$(sed '/^dependencies/,$d' pyproject.toml)\ndependencies = [\n$(slots '# %s')\n]\n"
+	write pyproject.toml "$(sed '/^dependencies/,$d' pyproject.toml)\ndependencies = [\n$(slots '# ')\n]\n"
 	uv lock --quiet
 	made=requirements.txt before=^
 	add() { fill "$1" "\"$1\"," pyproject.toml && uv lock --quiet; }
