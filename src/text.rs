@@ -23,7 +23,7 @@ pub fn as_text<S: Serializer>(value: &impl Display, output: S) -> Result<S::Ok, 
 
 /// What follows the last `/` of a path.
 pub fn file_name(path: &[u8]) -> &[u8] {
-    path.rsplit_str("/").next().unwrap_or(path)
+    path.rfind_byte(b'/').map_or(path, |slash| &path[slash + 1..])
 }
 
 /// Like [`file_name`], for a path or a pattern that is text.

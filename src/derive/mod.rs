@@ -17,7 +17,7 @@ pub mod python;
 pub mod router;
 mod steps;
 
-pub use findings::{Failure, Fault, Findings};
+pub use findings::{Fault, Findings};
 pub use plan::{Change, Gates, Plan};
 pub use planner::Planner;
 pub use project::Project;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::findings::{Failure, Fault};
 use super::steps::Feature;
-use crate::repo::{FileState, ObjectId, Repo, Update, WorkingFile};
+use crate::repo::{FileState, Update, WorkingFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gates {
@@ -21,7 +21,7 @@ pub struct Change {
     pub feature: Feature,
     pub path: BString,
     pub old: Option<FileState>,
-    /// None for a file that must go. Its blob is a planned one: see [`Repo::store_blob`].
+    /// None for a file that must go. Its blob is a planned one: see `Repo::store_blob`.
     pub new: Option<FileState>,
     pub working_file: WorkingFile,
 }
@@ -49,10 +49,5 @@ impl Plan {
             ..Update::new(change.path.clone(), change.new)
         };
         self.changes.iter().map(update).collect()
-    }
-
-    /// Stores the tree with these changes.
-    pub fn applied_to(&self, repo: &Repo, tree: ObjectId) -> Result<ObjectId> {
-        repo.edit_tree(tree, self.changes.iter().map(|it| (it.path.as_slice(), it.new)))
     }
 }

@@ -31,7 +31,9 @@ pub fn folder_of(path: &[u8]) -> &[u8] {
 
 impl<'p> Lock<'p> {
     pub fn at(path: &'p [u8]) -> Option<Self> {
-        let manager = MANAGERS.iter().find(|manager| has_name(path, manager.lock_files))?;
+        let name = file_name(path);
+        let manager =
+            MANAGERS.iter().find(|it| it.lock_files.iter().any(|it| it.as_bytes() == name))?;
         Some(Self { manager, path })
     }
 

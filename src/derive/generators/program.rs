@@ -1,6 +1,9 @@
 //! What a command line will run, beyond the tools that were declared for it.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
 
 use crate::config::generators::Generator;
 use crate::text::{file_name, file_name_str, folders_of, path_below_folder};
@@ -124,7 +127,10 @@ fn resolve(folder: &[u8], word: &str) -> Vec<u8> {
 }
 
 pub fn is_manifest(path: &[u8]) -> bool {
-    is_among(MANIFESTS, file_name(path))
+    // This is asked of every input.
+    static NAMES: LazyLock<FxHashSet<&[u8]>> =
+        LazyLock::new(|| MANIFESTS.split(' ').map(str::as_bytes).collect());
+    NAMES.contains(file_name(path))
 }
 
 /// Whether a change to this tool calls for `setup` again. In doubt it does.
