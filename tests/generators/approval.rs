@@ -24,7 +24,7 @@ super::scripts! {
         write Makefile 'all:\n'; write package.json '{}\n'; write buf.gen.yaml '\n'
         guards() {
             generators "$1, inputs: ['*']"; git add -A; trueup trust >/dev/null
-            echo data >>page; git add -A; says 0 'no generator was waiting' trueup trust
+            echo data >>page; git add -A; says 0 'nothing was waiting' trueup trust
             echo "$3" >>$2; git add -A; says 2 'trueup trust' trueup write
         }
         guards 'edits: [page], run: [cog, -r, page]' page '[[[cog print(2) ]]]'

@@ -37,7 +37,7 @@ fn stored_approvals_hold() {
             mkdir -p .git/trueup/{{trusted,cache/generated}}; echo wrong >.git/trueup/cache/generated/0
             (cd .git/trueup/trusted; touch {APPROVALS})
             trueup install; save; is_true; equal "$(cat docs/index.md app/* plain | xargs)" 'a x made é quoted'
-            says 0 'no generator was waiting' trueup trust"#
+            says 0 'nothing was waiting' trueup trust"#
         ),
     );
 }
