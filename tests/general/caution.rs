@@ -118,6 +118,11 @@ fn an_edit_stays_with_its_item() {
 }
 
 #[test]
+fn an_item_without_its_key_is_not_kept_in_two_versions() {
+    yaml("- v: 1\n", "1=>2", "1=>3").under("/: {key: [name]}").conflict("/0: ");
+}
+
+#[test]
 fn a_rename_or_a_move_does_not_outlive_a_deletion() {
     let (base, deleted) = ("old: {run: x}\na: 1\nb: 2\n", "old: {run: x}\n=>");
     yaml(base, "old=>new", deleted).conflict("new name");

@@ -135,6 +135,7 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /**/command|*Command|*_command|commands|*_commands|cmd|cmds|Cmd|run|exec|shell: positional
 /**/*args|*Args|argv|arguments|entrypoint|entryPoint|Entrypoint|script|*_script: positional
 /**/healthcheck/test: positional
+/**/middleware|middlewares|stages: positional
 /**/rules/*: positional
 /**/$ref: reference
 /**/required: {refers_to: /../properties}

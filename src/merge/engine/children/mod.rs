@@ -69,6 +69,9 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
                 && slot.node().is_some_and(Node::is_map)
         });
     }
+    if matches!(declared, Some(Rule::Key(_))) {
+        renames::contest_keyless(&mut slots);
+    }
     if !is_independent && !matches!(declared, Some(Rule::Set | Rule::Identity(_))) {
         numbering::contest_taken_numbers(&mut slots, lists, is_map);
     }

@@ -44,6 +44,16 @@ pub fn contest_renamed(slots: &mut [Slot], must_be_equal: bool) {
     }
 }
 
+/// An item that lacks its list's key, or shares it, goes by its value. If one is gone from both
+/// sides, any new one may be an edit of it.
+pub fn contest_keyless(slots: &mut [Slot]) {
+    if slots.iter().any(|slot| slot.identity.is_none() && slot.is_gone()) {
+        let is_new = |slot: &Slot| BRANCHES.into_iter().any(|side| slot.is_added_only_by(side));
+        let keyless = slots.iter_mut().filter(|slot| slot.identity.is_none() && is_new(slot));
+        keyless.for_each(|slot| slot.contest(Doubt::PerhapsRenamed));
+    }
+}
+
 /// The sides add what may be one thing in two spellings: `Content-Type` and `content_type`, `DEBUG`
 /// and `DEBUG=1`, or `./a:/etc/app` and `./b:/etc/app`.
 pub fn contest_respelled(slots: &mut [Slot]) {
