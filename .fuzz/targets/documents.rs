@@ -1,6 +1,7 @@
 //! Merges generated documents, whose right merge is known to the byte.
 
 #![no_main]
+#![allow(dead_code, reason = "the tests use more of their generator")]
 
 #[path = "../../tests/general/model.rs"]
 mod model;
