@@ -35,11 +35,15 @@ pub fn by_yarn(lock: Lock, manifests: &[Manifest], versions: &[&Node]) -> Vec<St
 }
 
 fn is_ready_made(range: &str) -> bool {
-    let inner = |rest| is_ready_made(split_descriptor(rest).1);
     match range.split_once(':') {
         None => !range.contains('/') || range.starts_with('.'),
         Some(("workspace" | "catalog" | "link" | "portal" | "file", _)) => true,
-        Some(("npm", rest)) => inner(rest) && (rest.contains('@') || is_ready_made(rest)),
+        Some(("npm", rest)) => {
+            // After `::` stands the address of an archive, if the registry has it in an odd place.
+            let rest = rest.split("::").next().unwrap_or(rest);
+            let aliased = split_descriptor(rest).1;
+            !(if aliased.is_empty() { rest } else { aliased }).contains([':', '/'])
+        }
         Some(("patch", rest)) => split_descriptor(rest).1.starts_with("npm%3A"),
         Some(("http" | "https", address)) => {
             let file = address.split(['#', '?']).next().unwrap_or(address);
@@ -114,8 +118,13 @@ mod tests {
 
     #[test]
     fn only_what_yarn_would_build_needs_approval() {
-        let ready =
-            ["^1", "npm:^1", "npm:@a/b@^1", "workspace:*", "https://example.com/a/-/a-1.tgz#00"];
+        let ready = [
+            "^1",
+            "npm:1.0.0::__archiveUrl=https%3A",
+            "npm:@a/b@^1",
+            "workspace:*",
+            "https://example.com/a/-/a-1.tgz#00",
+        ];
         assert_eq!(ready.map(is_ready_made), [true; 5]);
         let built =
             ["a/b", "github:a/b", "exec:./a.js", "npm:a@git+ssh://b", "https://example.com/a.git"];

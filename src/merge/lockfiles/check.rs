@@ -38,6 +38,10 @@ pub fn objections(
 ) -> Vec<String> {
     let graphs = data.map(|data| data.map(|data| lockfile.graph(data)).unwrap_or_default());
     let (fork, graph) = (Fork::new(graphs.as_ref()), lockfile.graph(merged));
+    let is_nameless = |package: &Package| package.is_download() && package.name.is_empty();
+    if merged_by == MergedBy::Structure && graph.packages.iter().any(is_nameless) {
+        return vec!["it lists packages in a form that trueup does not know".into()];
+    }
     let faults = |data: &Node, graph: &Graph| {
         [unmet_needs(lockfile, graph, &fork), unneeded(graph), lockfile.faults(data, graph)]
             .concat()

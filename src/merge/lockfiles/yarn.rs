@@ -43,7 +43,12 @@ impl Locks<'_> {
 
     /// npm and others write this file too, each in its own style.
     fn are_in_yarns_style(&self) -> bool {
-        [Side::Ours, Side::Theirs].iter().all(|&it| write(&self.data[it]) == self.texts[it])
+        fn filled(text: &str) -> impl Iterator<Item = &str> {
+            text.lines().map(str::trim_end).filter(|line| !line.is_empty())
+        }
+        let is_in_style =
+            |side: Side| filled(&write(&self.data[side])).eq(filled(self.texts[side]));
+        is_in_style(Side::Ours) && is_in_style(Side::Theirs)
     }
 }
 

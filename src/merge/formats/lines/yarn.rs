@@ -33,7 +33,8 @@ pub fn read(text: &str) -> Result<Document<'_>, ReadError> {
 fn blocks(text: &str) -> Result<Node<'_>, usize> {
     let is_remark = |line: &str| line.trim().is_empty() || line.starts_with('#');
     let start = text.split_inclusive('\n').take_while(|line| is_remark(line)).map(str::len).sum();
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && *line != ":");
+    let lines =
+        (1..).zip(text.lines().map(str::trim_end)).filter(|(_, line)| !["", ":"].contains(line));
     let mut lines = lines.skip_while(|(_, line)| is_remark(line)).peekable();
     let (mut descriptors, mut packages, mut metadata) = (Vec::new(), Vec::new(), None);
     while let Some((number, line)) = lines.next() {
