@@ -223,3 +223,11 @@ fn a_long_file_that_one_side_shuffled_keeps_the_others_edits() {
     let merged = super::merge("jsonl", sides.each_ref().map(String::as_str));
     assert!(merged == Ok(records(&shuffled, true)));
 }
+
+#[test]
+fn a_change_does_not_take_on_a_meaning_that_its_side_never_saw() {
+    yaml("[p, q]\n", "p, q=>q, p", "q=>r").conflict("order may matter");
+    yaml("a: &x 1\n", "c: &x 5\n", "d: *x\n").merge(["c: &x 5\n", "d: *x\n"]).unwrap_err();
+    yaml("a: {v: 1}\nb: {v: 2}\n", "c: {v: 3}\n", "d: {v: 3}\n").conflict("gives its number");
+    yaml("a: 1\n", "c: []\n", "c: [x]\n").under("/c: independent").conflict("/c: ");
+}

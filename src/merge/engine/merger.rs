@@ -152,10 +152,14 @@ impl<'t> Merger<'_, 't> {
             return None;
         }
         if ours.is_map() || ours.is_list() {
+            // A new list that is empty says "none", however independent its items would be.
+            let is_empty = |node: &Node| node.is_list() && node.children().is_empty();
+            let says_none = versions.base.is_none() && versions.into_iter().flatten().any(is_empty);
+            let may_mix = |rule: &Rule| {
+                rule.frees_children() && !(says_none && matches!(rule, Rule::Independent))
+            };
             let mixable = (!self.follows_text || layout_model(versions).is_some())
-                && (self.path.is_empty()
-                    || !are_rival_values(versions)
-                    || self.has_rule(|rule| rule.frees_children()));
+                && (self.path.is_empty() || !are_rival_values(versions) || self.has_rule(may_mix));
             return mixable.then(|| self.merge_children(versions))?.map(Resolution::Children);
         }
         let text = self.merge_strings(versions.try_map(|node| node.ok_or(())).ok()?)?;

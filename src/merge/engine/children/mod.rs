@@ -87,6 +87,9 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
         placement::contest_doubled(&mut slots, |it| {
             is_independent || it.node().is_some_and(has_id)
         });
+        if !is_independent {
+            placement::contest_moved_and_replaced(&mut slots);
+        }
         placement::contest_unplaced(&mut slots, |slot| needs_place(slot, is_independent));
     }
 

@@ -48,7 +48,7 @@ fn numbers_entries(field: &str, lists: Lists, is_map: bool) -> bool {
     let counts_up = || {
         let integers = found.base.iter().filter_map(|number| number.parse::<i64>().ok()).sorted();
         let steps = integers.tuple_windows().map(|(a, b)| a.abs_diff(b)).collect_vec();
-        steps.len() > 1 && steps.iter().all_equal()
+        (steps.len() > 1 && steps.iter().all_equal()) || (!field.is_empty() && steps == [1])
     };
     BRANCHES.into_iter().all(|side| 2 * found[side].len() > lists[side].len())
         && found.as_ref().into_iter().all(|numbers| numbers.iter().all_unique())

@@ -37,6 +37,23 @@ pub fn contest_unplaced(slots: &mut [Slot], needs_place: impl Fn(&Slot) -> bool)
     }
 }
 
+/// One side moves a nameless item that the other may have replaced, as in a pair whose places matter.
+pub fn contest_moved_and_replaced(slots: &mut [Slot]) {
+    for side in BRANCHES {
+        let is_kept = |slot: &Slot| slot.is_on(Side::Base) && slot.is_on(side);
+        let is_removed =
+            |slot: &Slot| is_kept(slot) && !slot.is_on_both() && slot.identity.is_none();
+        if !slots.iter().any(is_removed) {
+            continue;
+        }
+        let [old, new] = [Side::Base, side].map(|walked| anchors(slots, walked, is_kept));
+        if slots.iter().enumerate().any(|(at, slot)| is_removed(slot) && old[at] != new[at]) {
+            let added = slots.iter_mut().filter(|slot| slot.is_added_only_by(side.opposite()));
+            added.for_each(|slot| slot.contest(Doubt::Unplaced));
+        }
+    }
+}
+
 /// An entry that both sides add, each after another neighbour, may be meant once or twice, unless
 /// it `is_single`. Each side's becomes a conflict of its own.
 pub fn contest_doubled(slots: &mut Vec<Slot>, is_single: impl Fn(&Slot) -> bool) {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StrInput, StructureStyle};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::scalars::{meaning, paragraph_end, plain};
 use crate::merge::engine::{Node, Source, Style, Value};
@@ -25,7 +26,7 @@ pub struct Reader<'a> {
     /// The end of the last token that was used.
     cursor: usize,
     pub comments: Vec<&'a str>,
-    /// Those of the current document.
+    /// Those of the current document, and its aliases.
     anchors: Vec<&'a str>,
     pub faults: Vec<String>,
     /// Where the entry of a block collection starts that is being read.
@@ -95,10 +96,7 @@ impl<'a> Reader<'a> {
                     self.block_entry = None;
                     let first = self.next()?;
                     entries.push(Entry { head, ..self.value(first, 0)? });
-                    // PyYAML refuses this, and elsewhere an alias would change its meaning.
-                    let repeated = self.anchors.drain(..).duplicates();
-                    self.faults
-                        .extend(repeated.map(|name| format!("the anchor {name} is repeated")));
+                    self.check_anchors();
                 }
                 (Event::DocumentEnd { explicit: true, .. }, span) => {
                     self.cursor =
@@ -128,6 +126,7 @@ impl<'a> Reader<'a> {
             _ => {
                 let body = next_token(self.text, self.cursor).min(span.end)..span.end;
                 self.cursor = body.end;
+                self.anchors.push(&self.text[body.clone()]);
                 Ok(Entry::bare(Value::Literal(self.text[body.clone()].into()), body, Style::Inline))
             }
         }
@@ -226,6 +225,20 @@ impl<'a> Reader<'a> {
         };
         let value = if is_map { Value::Map } else { Value::List };
         Ok(Entry::bare(value(Arc::new(children)), body, style))
+    }
+
+    /// PyYAML refuses a repeated anchor, and elsewhere it changes the meaning of later aliases.
+    fn check_anchors(&mut self) {
+        let mut is_repeated = FxHashMap::<&str, bool>::default();
+        for token in self.anchors.drain(..) {
+            if let Some(name) = token.strip_prefix('&') {
+                if *is_repeated.entry(name).and_modify(|it| *it = true).or_default() {
+                    self.faults.push(format!("the anchor {token} is repeated"));
+                }
+            } else if is_repeated.get(token.trim_prefix('*')) == Some(&true) {
+                self.faults.push(format!("the alias {token} follows a repeated anchor"));
+            }
+        }
     }
 
     /// Keys in one spelling are compared with those of all other formats.
