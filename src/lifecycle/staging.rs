@@ -115,8 +115,7 @@ pub fn catch_up(repo: &Repo, handoff: &Handoff) -> Result<()> {
     let index = repo.index()?;
     let mut committed = Vec::new();
     for step in &staged.moves {
-        let holds_result =
-            |commit| anyhow::Ok(repo.id_at(commit, &step.path)? == step.to.map(|to| to.id));
+        let holds_result = |commit| anyhow::Ok(repo.file_at(commit, &step.path)? == step.to);
         // A move that only undid an edit leaves no trace in the commit, which may be another one.
         let undid_edit = staged.head.map_or(Ok(false), |before| holds_result(before.0))?;
         let was_committed = handoff.vouches_for_index(repo)

@@ -8,8 +8,8 @@ super::scripts! {
         git checkout -q HEAD~ make.sh; save; [ ! -x gen/a -a ! -L gen/link ]; is_true"#;
 
     a_file_becomes_a_folder_and_back: "with_copies; adopt
-        echo 'rm gen/a; mkdir gen/a; echo inner >gen/a/x' >>make.sh; save; files_are gen 'gen/a/x gen/b'; is_true
-        git checkout -q HEAD~ make.sh; save; files_are gen 'gen/a gen/b'; is_true";
+        echo 'rm gen/a; mkdir gen/a; echo inner >gen/a/x' >>make.sh; git commit -qam folder; files_are gen 'gen/a/x gen/b'; is_true
+        git checkout -q HEAD~ make.sh; git commit -qam file; files_are gen 'gen/a gen/b'; is_true";
 
     a_partial_commit_deletes_only_what_it_should: r"with_copies; adopt
         write src/c 'c\n'; git add src/c; rm src/b; git commit -qm partial src/b
