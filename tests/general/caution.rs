@@ -231,3 +231,20 @@ fn a_change_does_not_take_on_a_meaning_that_its_side_never_saw() {
     yaml("a: {v: 1}\nb: {v: 2}\n", "c: {v: 3}\n", "d: {v: 3}\n").conflict("gives its number");
     yaml("a: 1\n", "c: []\n", "c: [x]\n").under("/c: independent").conflict("/c: ");
 }
+
+#[test]
+fn parts_of_one_nameless_thing_are_not_mixed() {
+    yaml("a: []\n", "[]=>[npm, start]", "[]=>[node, app.js]").conflict("/a/0");
+    yaml("[timeout, 30s]\n", "timeout=>retries", "30s=>60s").conflict("order may matter");
+    yaml("- {host: a, allow: false, p: 1}\n", ": a=>: b", "false=>true").conflict("/0: ");
+    yaml("- {uses: a@v1, if: x, p: 1}\n", "v1=>v2", ": x=>: z").give("v1=>v2&&: x=>: z");
+}
+
+#[test]
+fn a_line_that_one_side_moved_stays_deleted() {
+    let [base, ours, theirs] = ["z\na\nb\nc\n", "a\nb\nc\nz\n", "a\nb\nc\n"].map(str::as_bytes);
+    for path in ["requirements.txt", ".gitignore"] {
+        let merged = Driver::named("lines").unwrap().merge(base, ours, theirs, &Context::new(path));
+        assert_eq!(merged.unwrap().merged, theirs, "{path}");
+    }
+}

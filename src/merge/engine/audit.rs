@@ -8,7 +8,7 @@ use super::identity::own_name;
 use super::merged::{Doubt, Merge};
 use super::rules::Rules;
 use super::sides::{Side, Sides};
-use super::tree::Node;
+use super::tree::{Node, Versions};
 use super::{merger, pairing};
 
 /// Whether a clean merge by line is faulty, given the engine's, which has another result or none.
@@ -21,6 +21,11 @@ pub fn refutes(merge: &Merge, by_line: &Node) -> bool {
     merge.is_binding
         || versions.is_ok_and(|versions| is_damaged(versions, by_line, follows_changes))
         || trusts_new_numbers(merge, by_line)
+}
+
+/// The part of [`refutes`] that needs no merge by the engine.
+pub fn revives<'t>(versions: Versions<'t>, by_line: &'t Node<'t>) -> bool {
+    versions.try_map(|node| node.ok_or(())).is_ok_and(|nodes| is_damaged(nodes, by_line, false))
 }
 
 /// How often each version and the merge have something.

@@ -23,6 +23,9 @@ const PROGRAMS: [&str; 40] = [
     "sh", "source", "sudo", "tar", "uv", "wget", "yarn",
 ];
 
+const SUBCOMMANDS: [&str; 10] =
+    ["build", "check", "ci", "dev", "exec", "install", "run", "serve", "start", "test"];
+
 pub type Name<'t> = Option<Cow<'t, str>>;
 
 /// The name that a rule gives an item.
@@ -113,6 +116,7 @@ fn subject(text: &str) -> Name<'_> {
 pub fn is_positional(items: &[Node]) -> bool {
     !items.iter().all(|item| item.is_map() || is_word(item))
         || items.iter().filter_map(Node::as_str).any(is_for_a_shell)
+        || starts_a_program(items)
         || !items.iter().all_unique_with_hasher(FxBuildHasher)
 }
 
@@ -124,6 +128,14 @@ fn is_word(item: &Node) -> bool {
         }
         value => matches!(value, Value::String(_)),
     }
+}
+
+/// `[npm, start]` and `[node, app.js]` do. `[python, go]` does not.
+fn starts_a_program(items: &[Node]) -> bool {
+    let word = |at: usize| items.get(at).and_then(Node::as_str);
+    word(0).zip(word(1)).is_some_and(|(program, next)| {
+        PROGRAMS.contains(&program) && (SUBCOMMANDS.contains(&next) || next.contains(['.', '/']))
+    })
 }
 
 fn is_for_a_shell(text: &str) -> bool {

@@ -23,7 +23,7 @@ mod sides;
 mod source;
 mod tree;
 
-pub use audit::{disputed_moves, refutes};
+pub use audit::{disputed_moves, refutes, revives};
 pub use constraints::unmet_rules;
 pub use diff3::{Chunk, chunks};
 pub use merged::{Contested, Merge, Merged, Resolution, SetAside, pointer};

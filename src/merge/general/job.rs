@@ -42,7 +42,7 @@ impl Parsed for Job<'_> {
             return None;
         }
         if !self.policy.overrules_git() {
-            return Some(Vec::new());
+            return (!engine::revives(self.inputs.data(), gits.data())).then(Vec::new);
         }
         let merge = engine::merge(self.inputs.data(), &self.rules);
         if merge.conflicts.is_empty() && merge.root.resolves_to(gits.data()) {

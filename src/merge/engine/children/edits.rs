@@ -2,8 +2,10 @@
 
 use super::likeness::Print;
 use super::slot::{BRANCHES, Gap, Slot, gaps, transfer};
+use crate::merge::engine::identity::own_name;
+use crate::merge::engine::merged::Doubt;
 use crate::merge::engine::pairing::ALIKE;
-use crate::merge::engine::sides::Side;
+use crate::merge::engine::sides::{Side, Sides};
 use crate::merge::engine::tree::Node;
 
 /// How far apart, in a run of changed items, the two versions of one are looked for.
@@ -26,6 +28,34 @@ pub fn pair_edited_items(slots: &mut [Slot]) {
                     pair(slots, side, added[j], removed[i]);
                 }
             }
+        }
+    }
+}
+
+/// A nameless item's first field mostly says what it is about. Where one side changed that, the
+/// other's edit may not be meant for the new subject.
+pub fn contest_retargeted(slots: &mut [Slot]) {
+    for slot in slots.iter_mut().filter(|slot| slot.identity.is_none()) {
+        let Sides { base: Some(base), ours: Some(ours), theirs: Some(theirs) } = slot.versions
+        else {
+            continue;
+        };
+        let Some(first) = base.children().first().filter(|it| it.as_str().is_some()) else {
+            continue;
+        };
+        let [our_first, their_first] = [ours, theirs].map(|item| item.get(&first.key));
+        let is_retargeted = |new: Option<&Node>| {
+            new.is_some_and(|new| {
+                new != first
+                    && own_name(new).is_none_or(|it| own_name(first).as_deref() != Some(&*it))
+            })
+        };
+        if ours != base
+            && theirs != base
+            && our_first != their_first
+            && (is_retargeted(our_first) || is_retargeted(their_first))
+        {
+            slot.contest(Doubt::Replaced);
         }
     }
 }

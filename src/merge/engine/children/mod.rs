@@ -25,6 +25,7 @@ use super::identity::{
 use super::merged::Doubt;
 use super::pairing;
 use super::rules::Rule;
+use super::sides::Side;
 use super::source::Style;
 use super::tree::{Node, Versions};
 
@@ -90,7 +91,14 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
         if !is_independent {
             placement::contest_moved_and_replaced(&mut slots);
         }
-        placement::contest_unplaced(&mut slots, |slot| needs_place(slot, is_independent));
+        // A list in which nothing shifts may be a tuple, whose neighbours belong together.
+        let may_be_tuple = !is_independent
+            && lists.map(<[Node]>::len).into_iter().all_equal()
+            && (slots.iter().filter(|slot| slot.is_on(Side::Base) && slot.is_on_both()))
+                .all(|slot| slot.places.into_iter().all_equal());
+        placement::contest_unplaced(&mut slots, |slot| {
+            (may_be_tuple && slot.identity.is_none()) || needs_place(slot, is_independent)
+        });
     }
 
     let is_sorted =
@@ -144,6 +152,9 @@ fn by_suggested_identity(lists: Lists, style: Style) -> Option<Vec<Slot>> {
     }
     let mut slots = by_unique_name(lists, |item| own_name(item).filter(|_| !ids_are_references));
     edits::pair_edited_items(&mut slots);
+    if style != Style::Documents {
+        edits::contest_retargeted(&mut slots);
+    }
     // A record that both sides rewrote alike needs its base, since a counter in it adds up.
     edits::pair_by_place(&mut slots, |old, new| {
         (style == Style::Documents || new.is_on_both())
