@@ -53,7 +53,7 @@ pub fn objections(
             found.retain(|fault| !old.contains(fault));
         }
     }
-    let proposal = Proposal { fork: &fork, data: merged, graph: &graph, merged_by };
+    let proposal = Proposal { versions: data, fork: &fork, data: merged, graph: &graph, merged_by };
     for (one, other) in fork.both_ways() {
         found.extend(unapplied_settings(one, other));
         found.extend(lockfile.doubts(one, other, &proposal));

@@ -31,6 +31,7 @@ pub trait Lockfile: Sync {
 
 /// A merge that waits for its check.
 pub struct Proposal<'g> {
+    pub versions: Versions<'g>,
     pub fork: &'g Fork<'g>,
     pub data: &'g Node<'g>,
     pub graph: &'g Graph<'g>,

@@ -125,8 +125,7 @@ impl Lockfile for Yarn {
 
     /// Yarn 1 lists no project, so the sides have these faults for its direct dependencies.
     fn faults(&self, data: &Node, graph: &Graph) -> Vec<String> {
-        let needs = graph.needs().map(|(_, it)| (&*it.name, it.requirement.trim_prefix("npm:")));
-        let needs: FxHashSet<_> = needs.collect();
+        let needs: FxHashSet<_> = requests(graph).collect();
         let ids: FxHashSet<_> = graph.packages.iter().map(|package| &*package.id).collect();
         let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
         for descriptor in data.children_at("descriptors") {
@@ -144,9 +143,30 @@ impl Lockfile for Yarn {
         faults
     }
 
-    fn doubts(&self, one: &Changes, other: &Changes, _: &Proposal) -> Vec<String> {
-        hidden_overrides(self, one, other)
+    fn doubts(&self, one: &Changes, other: &Changes, proposal: &Proposal) -> Vec<String> {
+        [hidden_overrides(self, one, other), hidden_resolutions(one, other, proposal)].concat()
     }
+}
+
+/// A resolution to the version that is locked already shows only as a new descriptor that no
+/// package asks for.
+fn hidden_resolutions(one: &Changes, other: &Changes, proposal: &Proposal) -> Vec<String> {
+    let descriptors = |side: Side| {
+        let all = proposal.versions[side].into_iter().flat_map(|it| it.children_at("descriptors"));
+        all.map(|descriptor| request(&descriptor.key))
+    };
+    let known: FxHashSet<_> = descriptors(other.side).chain(requests(one.graph)).collect();
+    let own = descriptors(one.side).filter(|request| !known.contains(request));
+    let old: FxHashSet<_> = descriptors(Side::Base).collect();
+    let names: FxHashSet<_> = own.filter(|it| !old.contains(it)).map(|(name, _)| name).collect();
+    let escaping = other.added.iter().filter(|it| names.contains(&*it.name) && !one.graph.has(it));
+    let (side, other) = (one.side, other.side);
+    escaping.map(|it| format!("{side} may have a new resolution for the {it} of {other}")).collect()
+}
+
+/// What the packages ask for.
+fn requests<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = (&'g str, &'g str)> {
+    graph.needs().map(|(_, need)| (&*need.name, need.requirement.trim_prefix("npm:")))
 }
 
 /// A descriptor as a package's list of dependencies has it, whichever way the range is spelled.
