@@ -311,6 +311,23 @@ fn taking_either_side_of_a_conflict_keeps_everything_else() {
 }
 
 #[test]
+fn a_release_under_a_heading_that_is_not_markdown_takes_no_late_entry() {
+    let headings: [fn(&str) -> String; 3] =
+        [str::to_owned, |it| format!("<h2>{it}</h2>"), |it| format!("{it}\n~~~~~~~~~~")];
+    for heading in headings {
+        let log = |title: &str, first: &str, last: &str| {
+            let [new, old] = [title, "Version 1.2.0"].map(heading);
+            format!("{new}\n\n{first}- One\n- Two\n{last}\n{old}\n\n- Old\n")
+        };
+        let (base, late) = (log("Unreleased", "", ""), log("Unreleased", "", "- Late\n"));
+        let stopped = merge(&base, &log("Version 1.3.0", "", ""), &late).unwrap_err();
+        assert!(stopped.reason.contains("no Markdown heading"), "{}", stopped.reason);
+        let both = merge(&base, &log("Unreleased", "- Early\n", ""), &late).unwrap();
+        assert_eq!(both, log("Unreleased", "- Early\n", "- Late\n"));
+    }
+}
+
+#[test]
 fn deep_nesting_is_merged_without_recursion() {
     let deep = format!("{}x\n\n{}y\n", "- ".repeat(50_000), "> ".repeat(50_000));
     let log = |entry: &str| format!("## Unreleased\n\n{entry}\n## 1.0\n\n{deep}");

@@ -6,8 +6,36 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::merger::{MergedBlock, Text};
 use super::outline::{Kind, Outline, ROOT, direction};
 use super::reasons::quote;
+use super::release::Release;
 use crate::merge::engine::Sides;
 use crate::merge::outcome::Conflict;
+
+/// As in `Version 1.3.0 (released 5 January 2027)`.
+const MOST_WORDS_IN_TITLE: usize = 6;
+
+/// A release that one side made in a file whose headings are not Markdown's, such as a plain
+/// `Version 1.3.0` or `<h2>1.3.0</h2>`. Nothing then tells which entries it holds.
+pub fn unreadable_release(outlines: Sides<&Outline>) -> Option<Conflict> {
+    if outlines.into_iter().any(|outline| outline.releases().next().is_some()) {
+        return None;
+    }
+    let titles = outlines.map(|outline| {
+        let prose = outline.blocks.iter().filter(|block| block.kind == Kind::Prose);
+        prose.flat_map(|block| block.text.lines()).filter(|line| is_title(line)).collect_vec()
+    });
+    let old: FxHashSet<_> = titles.base.iter().collect();
+    let new = titles.ours.iter().chain(&titles.theirs).find(|title| !old.contains(title))?;
+    Some(Conflict::in_file(format!(
+        "{} looks like a new release, but is no Markdown heading, so its entries are not known",
+        quote(new)
+    )))
+}
+
+fn is_title(line: &str) -> bool {
+    !line.starts_with([' ', '\t', '-', '*', '+'])
+        && line.split_whitespace().count() <= MOST_WORDS_IN_TITLE
+        && Release::from_title(&line.replace(['<', '>'], " "), false).is_some()
+}
 
 /// The releases, subsections, entries and links that occur more often than the sides account for.
 pub fn new_repeats(merged: &Outline, outlines: Sides<&Outline>) -> Vec<Conflict> {

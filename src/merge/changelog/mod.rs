@@ -83,7 +83,9 @@ impl Parsed for Outlines<'_> {
     /// Git's clean line merge stands unless it repeats or misplaces something.
     fn accept(&self, by_line: &str) -> Option<Vec<String>> {
         let (merged, outlines) = (Outline::parse(by_line), self.outlines.as_ref());
-        if !faults::new_repeats(&merged, outlines).is_empty() {
+        if !faults::new_repeats(&merged, outlines).is_empty()
+            || faults::unreadable_release(outlines).is_some()
+        {
             return None;
         }
         let has_old_headings = |outline: &Outline| outline.skeleton().eq(outlines.base.skeleton());
@@ -96,6 +98,9 @@ impl Parsed for Outlines<'_> {
     fn merge(&self) -> Result<Outcome, Stop> {
         let stop = |conflicts: Vec<Conflict>| Stop::conflicts(conflicts.into_iter().unique());
         let outlines = self.outlines.as_ref();
+        if let Some(release) = faults::unreadable_release(outlines) {
+            return Err(stop(vec![release]));
+        }
         let versions = Versions::new(outlines);
         let (mut root, conflicts) = merger::merge(&versions, self.marker_sizes.clone());
         order::arrange(&mut root, &versions, outline::direction(outlines));
