@@ -328,6 +328,18 @@ fn a_release_under_a_heading_that_is_not_markdown_takes_no_late_entry() {
 }
 
 #[test]
+fn a_release_that_is_dated_below_its_heading_takes_no_late_entry() {
+    let log = |subtitle: &str, late: &str| {
+        format!("## 1.1.0\n\n{subtitle}\n\n- One\n- Two\n{late}\n## 1.0.0\n\n- Old\n")
+    };
+    for open in ["*Unreleased*", "**Unreleased**", "Release date: TBD"] {
+        let released = log("Released 2024-05-01", "");
+        let stopped = merge(&log(open, ""), &released, &log(open, "- Late\n")).unwrap_err();
+        assert!(stopped.reason.contains("has since made"), "{open}: {}", stopped.reason);
+    }
+}
+
+#[test]
 fn deep_nesting_is_merged_without_recursion() {
     let deep = format!("{}x\n\n{}y\n", "- ".repeat(50_000), "> ".repeat(50_000));
     let log = |entry: &str| format!("## Unreleased\n\n{entry}\n## 1.0\n\n{deep}");

@@ -83,7 +83,14 @@ impl<'a> Outline<'a> {
                 block.parent = ROOT;
             }
             (block.gap, gap) = (gap, blank);
-            blocks[block.parent].children.push(at);
+            let parent = &mut blocks[block.parent];
+            if let Some(release) = &mut parent.release
+                && parent.children.is_empty()
+                && block.kind != Kind::Entry
+            {
+                release.read_subtitle(lines);
+            }
+            parent.children.push(at);
             blocks.push(block);
         }
         Self { blocks, closing_links, tail: gap }
@@ -104,9 +111,10 @@ impl<'a> Outline<'a> {
         self.lineage(at).filter(|&at| self.may_be_release(at)).map(|at| &self[at])
     }
 
-    /// The text of every such heading.
-    pub fn skeleton(&self) -> impl Iterator<Item = &str> {
-        (1..self.blocks.len()).filter(|&at| self.may_be_release(at)).map(|at| self[at].text)
+    /// The text of every such heading, and whether it is still to come.
+    pub fn skeleton(&self) -> impl Iterator<Item = (&str, bool)> {
+        let headings = (1..self.blocks.len()).filter(|&at| self.may_be_release(at));
+        headings.map(|at| (self[at].text, self[at].is_pending()))
     }
 
     fn may_be_release(&self, at: usize) -> bool {

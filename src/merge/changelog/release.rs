@@ -23,6 +23,8 @@ const STILL_TO_COME: &[&[&str]] = &[
 ];
 /// So do these at its end. `1.0-dev.2` is a release like any other.
 const PENDING_SUFFIXES: &[&str] = &["-dev", ".dev", "-snapshot"];
+/// As in `Release date: not yet released`. A longer text is about the release's changes.
+const MOST_WORDS_IN_SUBTITLE: usize = 5;
 /// Other names for Unreleased. Inside a release they would be ordinary subsections.
 const SYNONYMS: &[&str] = &[
     "dev",
@@ -76,6 +78,12 @@ impl Release {
             }
         };
         (!nested || release.name.is_empty()).then_some(release)
+    }
+
+    /// Some projects say `*Unreleased*` on the line below the heading, and later put the date there.
+    pub fn read_subtitle(&mut self, text: &str) {
+        self.pending |= words(text).nth(MOST_WORDS_IN_SUBTITLE).is_none()
+            && is_pending(&text.to_lowercase(), "");
     }
 
     /// Whether this is Unreleased itself, as opposed to a numbered release that is pending.
