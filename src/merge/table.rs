@@ -5,6 +5,7 @@ use super::engine::Sides;
 use super::formats::Format;
 use super::outcome::{MergeError, Outcome};
 use super::pipeline::{self, Body};
+use super::stop::Stop;
 use super::{changelog, drivers, general, kinds};
 
 /// A way to merge one kind of file.
@@ -51,7 +52,7 @@ pub const DRIVERS: &[Driver] = &[
         summary: "Merges a generator's output by line, or generates it from the merged tree",
         family: Family::Derived,
         patterns: &[],
-        body: drivers::generated::merge,
+        body: generated,
     },
     Driver {
         name: "allowlist",
@@ -174,6 +175,12 @@ pub const DRIVERS: &[Driver] = &[
     },
 ];
 
+/// People may write parts of a generated file, so the driver for its name has a say.
+fn generated(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
+    let by_name = Driver::for_written_text(&context.path);
+    drivers::generated::merge(files, context, by_name.map(|driver| driver.body))
+}
+
 impl Driver {
     /// Which of git's own drivers makes one base of several, if not this one. A generated file may
     /// hold written text, and `binary` would bring back what a side has since reverted.
@@ -202,6 +209,11 @@ impl Driver {
     /// The driver that serves `path` by default. The path starts at the root of the repository.
     pub fn for_path(path: impl AsRef<[u8]>) -> Option<Self> {
         DRIVERS.iter().copied().find(|driver| driver.pattern_for(&path).is_some())
+    }
+
+    /// The general driver for `path`, whatever generates parts of that file.
+    pub(crate) fn for_written_text(path: &[u8]) -> Option<Self> {
+        Self::for_path(path).filter(|driver| driver.family == Family::General)
     }
 
     /// The first of its patterns that matches `path`.

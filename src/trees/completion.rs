@@ -8,10 +8,10 @@ use anyhow::Result;
 use bstr::BString;
 
 use super::file_merge::{Contents, FileMerge, Resolution};
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::derive::{Plan, Planner, Project};
 use crate::locks;
-use crate::merge::{Side, Sides, by_line};
+use crate::merge::{Context, Driver, FavouredSide, Side, Sides, by_line};
 use crate::repo::{Entry, FileState};
 use crate::text::folders_of;
 
@@ -162,8 +162,7 @@ impl Completion<'_, '_> {
         let repo = self.project.repo;
         let mut starts = Vec::new();
         for (path, contents) in open {
-            let [base, ours, theirs] = repo.blobs(contents.blobs)?;
-            let text = by_line::favouring(Sides::new(&base, &ours, &theirs), side);
+            let text = self.favouring(side, path, &repo.blobs(contents.blobs)?)?;
             let start = FileState { id: repo.plan_blob(text)?, mode: contents.mode };
             self.project.suppose(start.at(path));
             starts.push((path, start));
@@ -178,6 +177,22 @@ impl Completion<'_, '_> {
             state.ok_or_else(|| "its generator leaves no such file".into())
         };
         Ok(starts.into_iter().map(result).collect())
+    }
+
+    /// The file's written text merges as it would without a generator. A lock file's driver is of
+    /// no use here, since it would keep one side whole.
+    fn favouring(&self, side: Side, path: &[u8], versions: &[Vec<u8>; 3]) -> Result<Vec<u8>> {
+        let [base, ours, theirs] = versions;
+        let by_line = || by_line::favouring(Sides::new(base, ours, theirs), side);
+        let by_name = Driver::for_written_text(path).filter(|_| !locks::is_lock_file(path));
+        let Some(driver) = by_name else { return Ok(by_line()) };
+
+        let config = self.project.snapshot.get(config::FILE);
+        let config = config.map(|it| self.project.repo.blob(it.id)).transpose()?;
+        let mut context = Context::new(path).with_config(|| Ok(config.clone().unwrap_or_default()));
+        context.favoured_side =
+            Some(if side == Side::Ours { FavouredSide::Ours } else { FavouredSide::Theirs });
+        Ok(driver.merge(base, ours, theirs, &context).map_or_else(|_| by_line(), |it| it.merged))
     }
 
     fn derive(&mut self, files: &mut Files, goal: Goal) -> Result<()> {

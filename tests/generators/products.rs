@@ -52,6 +52,14 @@ super::scripts! {
         sed -i s/Outro/Unstaged/ README; add_doc b; git add docs; git commit -qm b docs
         has README Unstaged; has README b.md; status_is ' M README'; trueup check --rev HEAD";
 
+    an_edited_file_keeps_the_driver_of_its_name: r###"write p.json '{\n"a": 1\n}\n'
+        write CHANGELOG.md '## Unreleased\n\n- One\n- Two\n\n## 1.0\n\n- Old\n'
+        generators 'edits: [CHANGELOG.md, p.json], run: [sed, -i, "s/ *$//", CHANGELOG.md, p.json]'; adopt
+        fork 'sed -i s/Unreleased/1.1/ CHANGELOG.md; sed -i "2i\"b\": 2," p.json' \
+            'sed -i "/Two/a- Late" CHANGELOG.md; sed -i "2i\"c\": 3," p.json'
+        git merge side; equal "$(words HEAD:p.json)" '{ b: 2, c: 3, a: 1 }'; is_true
+        equal "$(words HEAD:CHANGELOG.md)" '## Unreleased - Late ## 1.1 - One - Two ## 1.0 - Old'"###;
+
     two_generators_edit_one_file_in_turn: r#"write page 'A\nB\n'; write a 1; write b 2
         generators 'edits: [page], run: [sh, -c, "sed -i s/^A.*/A$(cat a)/ page"], inputs: [a]' \
             'edits: [page], run: [sh, -c, "sed -i s/^B.*/B$(cat b)/ page"], inputs: [b]'

@@ -29,7 +29,8 @@ fn busy_team(seed: u64) -> (Team, Vec<String>) {
 fn with_sync_every_branch_lands_and_without_it_few_do() {
     let (team, names) = busy_team(19);
     team.sh("cp -R ~/server.git ~/before.git");
-    let conflicts = |name: &&String| team.sh(&format!("squash {name} || echo conflict")) != "";
+    let conflicts =
+        |name: &&String| !team.sh(&format!("squash {name} || echo conflict")).is_empty();
     assert_eq!(names.iter().filter(conflicts).count(), BRANCHES - 1);
 
     team.sh("rm -rf ~/server.git; mv ~/before.git ~/server.git");
