@@ -21,6 +21,7 @@ use std::sync::OnceLock;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use gix::ThreadSafeRepository;
 use gix::open::Options;
 use tempfile::TempDir;
@@ -122,13 +123,21 @@ impl Repo {
         })
     }
 
+    /// Lets another folder of objects read this repository's.
+    pub fn lend_objects_to(&self, folder: &Path) -> Result<()> {
+        let own = self.common_dir.join("objects");
+        // In quotes, since the path may hold a line break.
+        let escaped = own.as_os_str().as_encoded_bytes().replace("\\", r"\\");
+        let escaped = escaped.replace("\"", r#"\""#).replace("\n", r"\n");
+        fs::create_dir_all(folder.join("info"))?;
+        Ok(fs::write(folder.join("info/alternates"), [b"\"", &escaped[..], b"\"\n"].concat())?)
+    }
+
     /// The same repository, but every object that gix or git adds goes when this value does.
     pub fn with_scratch_objects(&self) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("trueup-objects-").tempdir();
         let folder = folder.context("cannot make a temporary folder (check TMPDIR)")?;
-        fs::create_dir(folder.path().join("info"))?;
-        let real = self.common_dir.join("objects");
-        fs::write(folder.path().join("info/alternates"), real.as_os_str().as_encoded_bytes())?;
+        self.lend_objects_to(folder.path())?;
         let mut store = self.store.clone();
         let replacements = &mut self.store.objects.replacements();
         let path = absolute(folder.path())?;

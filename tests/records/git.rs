@@ -70,7 +70,7 @@ fn a_refusal_stops_git_with_markers_and_a_reason() {
 }
 
 #[test]
-fn a_generated_file_conflicts_unless_the_hooks_will_regenerate_it() {
+fn a_generated_file_conflicts_until_its_generator_is_approved() {
     let repo = Sandbox::new();
     let config = "generators: [{output: list, run: [ls, notes], inputs: ['notes/*']}]\n";
     repo.commit(&[(".trueup.yml", config), (".gitattributes", "list merge=trueup-generated\n")]);
@@ -78,13 +78,9 @@ fn a_generated_file_conflicts_unless_the_hooks_will_regenerate_it() {
         repo.sh(&format!("git checkout -qb {branch} main"));
         repo.commit(&[(&format!("notes/{branch}"), ""), ("list", &format!("{branch}\n"))]);
     }
-    let conflicts = |merge: &str| {
-        assert_contains(&repo.fails(1, merge), "the hooks will not regenerate it");
-        repo.sh("git merge --abort");
-    };
-    conflicts("trueup install; git merge theirs");
-    conflicts("trueup trust; TRUEUP=0 git merge theirs");
-    repo.sh("git merge theirs");
+    assert_contains(&repo.fails(1, "trueup install; git merge theirs"), "`trueup trust`");
+    // The driver needs no hook to make the file.
+    repo.sh("git merge --abort; trueup trust; TRUEUP=0 git merge theirs");
     assert_eq!(repo.sh("git show HEAD:list"), "ours\ntheirs");
 }
 

@@ -1,7 +1,6 @@
 //! Having git sign a commit, with whatever program the user has set up.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, ensure};
@@ -64,8 +63,7 @@ fn amend_elsewhere(
     };
     let hash = repo.hash_kind().to_string();
     git().args(["init", "--template=", "--object-format", &hash]).run()?;
-    let objects = repo.common_dir().join("objects");
-    fs::write(scratch.path().join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
+    repo.lend_objects_to(&scratch.path().join("objects"))?;
     git().args(["update-ref", "--no-deref", "HEAD", &id]).run()?;
     git().args(["read-tree", "HEAD"]).run()?;
     as_creators_of(commit, git())?
