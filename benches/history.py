@@ -78,4 +78,6 @@ def whole_merges(bench: Bench) -> None:
 
     add = f"git worktree add -q --detach {worktree} ours"
     by_git = Job("git merge -q --no-edit theirs", worktree, lambda: bench.sh(repo, add), compare_and_remove)
-    bench.race("`trueup merge`, Django", merge, {"`git merge` in a fresh worktree, checkout aside": by_git}, 0.5, turns=5)
+    bench.race(
+        "`trueup merge`, Django", merge, {"`git merge` in a fresh worktree, checkout aside": by_git}, 0.5, turns=5
+    )

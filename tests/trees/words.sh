@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # The vocabulary of the tests of whole merges.
 
 fail() { echo "$*" >&2 && exit 1; }
