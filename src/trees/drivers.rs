@@ -9,13 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{self, Attributes};
 use super::base::{Base, blob_at};
+use super::completion::Goal;
 use super::equal_sides::{self, Rules};
 use super::file_merge::{Contents, FileMerge, Resolution};
 use super::inputs::Inputs;
 use super::merge_tree::{self, GitConflict, GitMerge};
 use crate::config::{self, Config};
 use crate::merge::Driver;
-use crate::repo::{ObjectId, Repo};
+use crate::repo::{FileState, ObjectId, Repo};
 
 /// Where attributes and `.trueup.yml` come from.
 #[derive(Default)]
@@ -59,6 +60,7 @@ pub(super) fn run(
     setup: &Setup,
     inputs: Inputs,
     plain: GitMerge,
+    goal: Goal,
 ) -> Result<MergeState> {
     let paths = plain.contested.iter().merge(plain.conflicts.keys()).dedup();
     let paths = paths.map(|path| path.as_bstr()).collect_vec();
@@ -73,7 +75,7 @@ pub(super) fn run(
         true => Base::of(repo, inputs)?,
         false => Base::default(),
     };
-    let mut files = Files { repo, inputs, base, git: &plain };
+    let mut files = Files { repo, inputs, base, git: &plain, rewritten: None };
     let second_run = files.second_run(&paths)?;
     files.git = second_run.as_ref().unwrap_or(&plain);
     let tree = files.git.tree;
@@ -105,6 +107,12 @@ pub(super) fn run(
         text: text.as_deref().unwrap_or_default(),
         config: config.as_ref().unwrap_or(&unconfigured),
     };
+    // A side with another configuration may hold a person's text at the census's path.
+    let config_of = |side| blob_at(repo, side, config::FILE.as_bytes());
+    if goal == Goal::TrueTree && config_of(inputs.ours)? == config_of(inputs.theirs)? {
+        let output = rules.config.census.as_ref().and_then(|census| census.output.as_ref());
+        files.rewritten = output.map(|path| path.as_str().into());
+    }
     for (path, attributes) in &paths {
         merged.extend(files.merge(path, attributes, rules)?);
     }
@@ -124,6 +132,9 @@ struct Files<'f> {
     inputs: Inputs,
     base: Base,
     git: &'f GitMerge,
+    /// The census, if the plan will write it anew or else fail the merge. Its driver is slow, and
+    /// no tree would hold its result, so our side stands in.
+    rewritten: Option<BString>,
 }
 
 impl Files<'_> {
@@ -183,6 +194,12 @@ impl Files<'_> {
             Some(contents) if !self.base.is_several() => Some(contents),
             _ => self.contents_in_place(path, driver, rules)?.or(staged),
         };
+        if let Some(Contents { blobs: [_, id, _], mode }) = contents
+            && self.rewritten.as_ref().is_some_and(|it| it == path)
+        {
+            let ours = Resolution::merged(Some(FileState { id, mode }));
+            return Ok(Some(FileMerge::new(path.into(), ours)));
+        }
         let merge =
             |contents| FileMerge::by_driver(self.repo, driver, contents, &rules.context(path));
         Ok(contents.map(merge).transpose()?.map(|(file, _)| file))

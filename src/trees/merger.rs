@@ -83,14 +83,14 @@ impl<'r> Merger<'r> {
         };
         let state = thread::scope(|scope| {
             scope.spawn(read_ahead);
-            self.start(inputs)
+            self.start_for(inputs, Goal::TrueTree)
         });
         self.finish(state?)
     }
 
     /// Like [`Self::merge`] for each, with one git process where all goes well.
     pub fn merge_all(&self, all: &[Inputs]) -> impl Iterator<Item = Result<TreeMerge>> {
-        self.start_all(all).map(|state| self.finish(state?))
+        self.start_all_for(all, Goal::TrueTree).map(|state| self.finish(state?))
     }
 
     fn finish(&self, state: MergeState) -> Result<TreeMerge> {
@@ -119,21 +119,34 @@ impl<'r> Merger<'r> {
 
     /// Git's tree merge and the drivers. No tool runs.
     pub fn start(&self, inputs: Inputs) -> Result<MergeState> {
-        let plain = merge_tree::plain(self.repo, &[inputs]).map(|mut all| all.remove(0));
-        self.after_git(inputs, plain)
+        self.start_for(inputs, Goal::Conflicts)
     }
 
     /// Like [`Self::start`] for each, with one git process where all goes well.
     pub fn start_all(&self, all: &[Inputs]) -> impl Iterator<Item = Result<MergeState>> {
+        self.start_all_for(all, Goal::Conflicts)
+    }
+
+    fn start_for(&self, inputs: Inputs, goal: Goal) -> Result<MergeState> {
+        let plain = merge_tree::plain(self.repo, &[inputs]).map(|mut all| all.remove(0));
+        self.after_git(inputs, plain, goal)
+    }
+
+    fn start_all_for(
+        &self,
+        all: &[Inputs],
+        goal: Goal,
+    ) -> impl Iterator<Item = Result<MergeState>> {
         let mut plain = merge_tree::plain(self.repo, all).unwrap_or_default().into_iter();
         all.iter().map(move |&inputs| match plain.next() {
-            Some(plain) => self.after_git(inputs, Ok(plain)),
-            None => self.start(inputs),
+            Some(plain) => self.after_git(inputs, Ok(plain), goal),
+            None => self.start_for(inputs, goal),
         })
     }
 
-    fn after_git(&self, inputs: Inputs, plain: Result<GitMerge>) -> Result<MergeState> {
-        let state = plain.and_then(|plain| drivers::run(self.repo, &self.setup, inputs, plain));
+    fn after_git(&self, inputs: Inputs, plain: Result<GitMerge>, goal: Goal) -> Result<MergeState> {
+        let state =
+            plain.and_then(|plain| drivers::run(self.repo, &self.setup, inputs, plain, goal));
         state.with_context(|| {
             let [ours, theirs] =
                 [inputs.ours, inputs.theirs].map(|id| format!("{:.12}", id.to_string()));
