@@ -39,6 +39,10 @@ impl Base {
         !self.0.is_empty()
     }
 
+    pub fn commits(&self) -> Vec<ObjectId> {
+        self.0.iter().map(|&(commit, _)| commit).collect()
+    }
+
     pub fn is_several(&self) -> bool {
         self.0.len() > 1
     }

@@ -2,7 +2,8 @@
 //!
 //! With a base of 46 and two sides of 47, git gives 47 and the rule 48. A file is corrected only
 //! while it is what git made of it, so a correction is never made twice. Several merge bases can be
-//! such sides too, and git then hands the driver a base that is too low.
+//! such sides too, and git then hands the driver a base that is too low. A raise that
+//! was made once and reached both sides belongs to the base.
 
 use anyhow::Result;
 use bstr::BStr;
@@ -13,8 +14,10 @@ use super::base::{Base, blob_at};
 use super::file_merge::{Contents, FileMerge};
 use super::inputs::Inputs;
 use super::merge_tree;
+use super::shared_changes::History;
 use crate::config::{self, Config};
 use crate::derive::Project;
+use crate::locks;
 use crate::merge::Context;
 use crate::repo::{Entry, ObjectId, Repo, Snapshot};
 
@@ -65,19 +68,36 @@ pub(super) fn find(
     }
 
     let attributes = look_up(&suspects.iter().map(|(file, _)| file.path).collect_vec())?;
+    let is_work = |path: &[u8]| {
+        !(applies_to(rules.config, path)
+            || rules.config.is_derived(path)
+            || locks::is_lock_file(path))
+    };
+    let history = History { repo, inputs, base: &base, is_work: &is_work };
     let mut corrected = Vec::new();
     for ((file, [first, ours, theirs]), attributes) in suspects.into_iter().zip(attributes) {
         let Some(driver) = attributes.driver(file.path, rules.config) else { continue };
         let context = rules.context(file.path);
-        let merge_from = |base| {
-            let contents = Contents { blobs: [base, ours, theirs], mode: file.mode };
+        let merge = |blobs| {
+            let contents = Contents { blobs, mode: file.mode };
             FileMerge::by_driver(repo, driver, contents, &context).map(|(merge, _)| merge)
         };
-        let by_git = if ours == theirs { Some(ours) } else { merge_from(first)?.merged_blob() };
+        let by_git =
+            if ours == theirs { Some(ours) } else { merge([first, ours, theirs])?.merged_blob() };
         if by_git == Some(file.id)
-            && let Some(base) = base.blob(repo, driver, &context)?
+            && let Some(mut base) = base.blob(repo, driver, &context)?
         {
-            corrected.extend(Some(merge_from(base)?).filter(|it| it.merged_blob() != by_git));
+            let shared =
+                if ours == theirs { history.shared_changes(file.path)? } else { Vec::new() };
+            for [from, to] in shared {
+                base = if base == from {
+                    to
+                } else {
+                    merge([from, base, to])?.merged_blob().unwrap_or(to)
+                };
+            }
+            corrected
+                .extend(Some(merge([base, ours, theirs])?).filter(|it| it.merged_blob() != by_git));
         }
     }
     Ok(corrected)

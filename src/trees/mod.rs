@@ -18,6 +18,7 @@ mod for_driver;
 mod inputs;
 mod merge_tree;
 mod merger;
+mod shared_changes;
 pub mod under_way;
 mod work_folder;
 

@@ -16,6 +16,33 @@ scripts! {
         git switch -q side; write a/Chart.yaml 'version: 1.3.0\n'; save; git rebase -q main~
         equal "$(words HEAD~:a/Chart.yaml) $(words HEAD:a/Chart.yaml)" 'version: 1.2.5 version: 1.3.1'"#;
 
+    a_raise_that_was_picked_counts_once: r#"
+        with_counter; adopt; fork 'write m ""' 'write n.json "{\"n\": 47}\n"'
+        git cherry-pick side; equal $(count_in $(trueup merge main side)) 47
+        git merge -q --no-edit side; equal $(count_in HEAD) 47; trueup check --rev HEAD"#;
+
+    a_raise_that_was_squashed_counts_once: r#"
+        with_counter; adopt; fork 'write m ""' 'count_to 47 s1; save; write s2 ""; save; write s3 ""'
+        git merge -q --squash side~; git commit -qm squash
+        equal $(count_in $(trueup merge main side)) 47
+        git rebase -q main side; equal $(count_in HEAD) 47"#;
+
+    raises_beside_a_shared_one_still_count: r#"
+        with_counter; save; fork 'write m ""' 'count_to 47 s1; save; count_to 48 s2'
+        git cherry-pick side~; count_to 48 m2; save
+        equal $(count_in $(trueup merge main side)) 49"#;
+
+    two_commits_of_nothing_but_a_raise_both_count: r#"
+        with_counter; save; raise() { write n.json '{"n": 47}\n'; }; fork raise raise
+        equal $(count_in $(trueup merge main side)) 48"#;
+
+    the_census_of_a_merge_is_made_from_its_tree: r#"
+        write .trueup.yml 'census: {output: .github/ci-consumer-census.json}\n'
+        write src/app/__init__.py ''; write src/app/a.py ''; write src/app/b.py ''; adopt
+        fork 'write tests/m/test_m.py "import app.a\n"' 'write tests/s/test_s.py "import app.b\n"'
+        tree=$(trueup merge main side); git merge -q --no-edit side; trueup check --rev HEAD
+        equal $tree $(git rev-parse HEAD^{tree})"#;
+
     solve_counts_both_raises: r#"
         with_counter; write a.yml 'a: 1\n'; save
         fork 'count_to 47 m; echo "m: 1" >>a.yml' 'count_to 47 s; echo "s: 1" >>a.yml'
