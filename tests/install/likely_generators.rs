@@ -94,3 +94,14 @@ fn each_sign_gives_a_generator_that_can_be_approved() {
         expected.iter().for_each(|text| assert_contains(&said, text));
     }
 }
+
+#[test]
+fn a_compared_folder_that_is_not_tracked_yet_is_written_as_a_folder() {
+    let step = "make docs && git diff --exit-code docs/ api v1.0/ OWNERS out.md";
+    let workflow = format!("jobs:\n  a:\n    steps:\n      - run: {step}\n");
+    let repo = turned_on(&[(".github/workflows/ci.yml", &workflow), ("OWNERS", "")]);
+    assert_contains(
+        &repo.sh(r#"tr -d '"' <.trueup.yml"#),
+        "[docs/**, api/**, v1.0/**, OWNERS, out.md]",
+    );
+}

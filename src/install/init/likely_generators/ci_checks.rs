@@ -57,7 +57,9 @@ fn compared_by(command: &str) -> Option<Vec<String>> {
     let words = shlex::split(rest.split(['|', ';', '>', ')']).next()?)?;
     words.iter().find(|word| ["--exit-code", "--quiet"].contains(&word.as_str()))?;
     let is_path = |word: &String| {
-        !word.starts_with(['-', ':']) && !word.contains('$') && word != "HEAD" && word != "."
+        !word.starts_with(['-', ':'])
+            && !word.contains('$')
+            && !["HEAD", ".", "./"].contains(&word.as_str())
     };
     Some(words.into_iter().filter(is_path).collect())
 }

@@ -12,7 +12,7 @@ use crate::derive::Project;
 use crate::glob::Globs;
 use crate::install::init::yaml_text::{many, one};
 use crate::repo::Snapshot;
-use crate::text::without_bom;
+use crate::text::{file_name_str, without_bom};
 
 const MOST_GUESSED_PATTERNS: usize = 20;
 
@@ -149,8 +149,16 @@ impl Command {
     /// Never `writes`, under which a wrong guess would delete files.
     fn results(&self, snapshot: &Snapshot, guess: &[String]) -> String {
         let pattern = |path: &String| {
+            let has_slash = path.ends_with('/');
             let path = path.trim_prefix("./").trim_suffix('/');
-            if snapshot.under(path).len() > 0 { format!("{path}/**") } else { path.into() }
+            // What is not tracked yet can only be told by its name.
+            let seems_folder =
+                snapshot.get(path).is_none() && !file_name_str(path).contains(['.', '*']);
+            if has_slash || seems_folder || snapshot.under(path).len() > 0 {
+                format!("{path}/**")
+            } else {
+                path.into()
+            }
         };
         match &self.output {
             Some(output) => one("output", output.trim_prefix("./")),
