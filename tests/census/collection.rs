@@ -119,3 +119,20 @@ fn settings_that_do_not_parse_are_named() {
     assert_contains(&sandbox.fails(2, "trueup select --tests x"), "pyproject.toml: line 2");
     sandbox.sh("trueup write");
 }
+
+#[test]
+fn a_project_in_a_subfolder_is_collected_by_its_own_settings() {
+    let settings = "[tool.pytest.ini_options]\npython_files = ['*_spec.py']";
+    for main in [("README", ""), ("pytest.ini", "[pytest]\ntestpaths = tests")] {
+        let sandbox = suite(&[
+            main,
+            ("svc/pyproject.toml", settings),
+            ("svc/tests/x_spec.py", "import app.runner"),
+            ("svc/tests/y_spec.py", ""),
+            ("tests/fixtures/sample/pyproject.toml", settings),
+            ("tests/fixtures/sample/z_spec.py", "import app.runner"),
+            ("skeleton/pyproject.toml", "{% if pytest %}"),
+        ]);
+        assert_eq!(sandbox.sh("trueup select --tests src/app/runner.py"), "svc/tests/x_spec.py");
+    }
+}

@@ -205,3 +205,31 @@ fn modules_follow_the_same_graph_as_tests() {
     assert_contains(&said, "own no test that can be run: idle");
     assert_contains(&said, "belong to no module: tests/nobody/test_stray.py");
 }
+
+#[test]
+fn one_known_user_does_not_hide_that_a_framework_finds_a_file() {
+    let sandbox = project(&[
+        ("src/app/migrations/0001_i.py", "import app.cli.main"),
+        ("src/app/templates/base.html", ""),
+        ("src/app/rows.csv", ""),
+        ("src/web.py", "render('page.html')"),
+        ("templates/frame.html", ""),
+        ("templates/page.html", "{% extends 'frame.html' %}"),
+        (
+            "tests/test_a.py",
+            "import_module('app.migrations.0001_i')\nopen('src/app/templates/base.html')\nopen('src/app/rows.csv')\nopen('templates/frame.html')",
+        ),
+        ("tests/test_b.py", "import app.runner"),
+        ("tests/test_c.py", "import web"),
+    ]);
+    assert_tests(
+        &sandbox,
+        &[
+            ("src/app/migrations/0001_i.py", "a b"),
+            ("src/app/cli/main.py", "a b"),
+            ("src/app/templates/base.html", "a b"),
+            ("templates/frame.html", "a c"),
+            ("src/app/rows.csv", "a"),
+        ],
+    );
+}

@@ -115,6 +115,7 @@ impl<'p> Selector<'p> {
 
     /// The changed paths whose users are known. A file that nothing names may be found by its
     /// place, so the search goes on from the package around it; for a source, that is enough.
+    /// So it does for a migration or a template, whose known users are seldom the only ones.
     fn explain<'s>(
         &self,
         graph: &Graph<'s>,
@@ -123,14 +124,24 @@ impl<'p> Selector<'p> {
         trails: &mut Trails,
     ) -> Vec<&'s [u8]> {
         let (mut explained, mut packages) = (Vec::new(), BTreeMap::new());
+        let mut folders = BTreeSet::new();
         for &file in changed {
             let (path, standing) = (graph.path(file), standings[file]);
             let is_listed_fixture = standing == Standing::Listed && self.suite.is_among_tests(path);
-            if standing > Standing::Listed
-                || is_listed_fixture
-                || graph.roles[file] == Role::Test
-                || self.is_ignored(path)
-            {
+            if graph.roles[file] == Role::Test || self.is_ignored(path) {
+                explained.push(path);
+                continue;
+            }
+            if let Some(folder) = python::template_folder(path).filter(|it| folders.insert(*it)) {
+                let is_sibling = |&it: &FileId| {
+                    let path = graph.path(it);
+                    !python::is_source(path) && python::template_folder(path) == Some(folder)
+                };
+                let siblings = graph.snapshot.numbers_under(folder).filter(is_sibling);
+                trails.follow(siblings.map(|file| (file, Cause::PackageChanged)));
+            }
+            let is_known = standing > Standing::Listed || is_listed_fixture;
+            if is_known && (self.suite.is_among_tests(path) || !python::is_found_by_place(path)) {
                 explained.push(path);
                 continue;
             }
@@ -147,7 +158,7 @@ impl<'p> Selector<'p> {
                     !run.is_empty()
                 })
             });
-            if standing == Standing::Listed || is_package_run && python::is_source(path) {
+            if standing >= Standing::Listed || is_package_run && python::is_source(path) {
                 explained.push(path);
             }
         }

@@ -85,7 +85,7 @@ fn steps(chain: &Chain) -> String {
     steps.collect::<String>()
         + match chain.cause {
             Cause::Unparsed => ", which does not parse and so may use anything",
-            Cause::PackageChanged => ", whose package holds a changed file that nothing names",
+            Cause::PackageChanged => ", near a changed file that may be found by its place",
             Cause::Changed | Cause::Deleted | Cause::Regenerated => "",
         }
 }

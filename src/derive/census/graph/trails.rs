@@ -16,7 +16,7 @@ pub enum Cause {
     Deleted,
     /// One of trueup's own files has changed, which no guess should make much of.
     Regenerated,
-    /// Its package holds a changed file that nothing names.
+    /// Its package or template folder holds a changed file that may be found by its place.
     PackageChanged,
     Unparsed,
 }

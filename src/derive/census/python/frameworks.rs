@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::modules::{Modules, slashed};
+use super::modules::{Modules, is_source, slashed};
 use crate::derive::census::link::{Link, LinkKind, Members, Target};
-use crate::derive::census::paths::folder_of;
+use crate::derive::census::paths::{folder_of, folders_above};
 use crate::derive::python::references::References;
 use crate::repo::Snapshot;
 use crate::text::file_name;
@@ -15,6 +15,11 @@ pub const SET_UP_FILES: [&str; 3] = ["conftest.py", "manage.py", "runtests.py"];
 /// Django and Alembic load what is in a folder of such a name.
 const SEARCHED_FOLDERS: [&str; 4] = ["management", "migrations", "templatetags", "versions"];
 
+/// Frameworks load the data in a folder of such a name, by names that are not paths.
+const DATA_FOLDERS: [&str; 4] = ["fixtures", "locale", "static", "translations"];
+const TEMPLATE_FOLDERS: [&str; 2] = ["jinja2", "templates"];
+const TEMPLATE_ENDINGS: [&str; 4] = [".j2", ".jinja", ".jinja2", ".mako"];
+
 /// Django and its usual companions look for these in every installed application.
 const SEARCHED_MODULES: [&str; 6] = ["admin", "apps", "checks", "models", "signals", "tasks"];
 
@@ -23,9 +28,27 @@ const RESOURCE_READERS: [&str; 5] =
     ["importlib/resources", "importlib_resources", "pkg_resources", "pkgutil", "jinja2"];
 
 pub fn is_in_searched_folder(path: &[u8]) -> bool {
-    folder_of(path)
-        .split_str("/")
-        .any(|name| SEARCHED_FOLDERS.iter().any(|it| it.as_bytes() == name))
+    folder_named(&SEARCHED_FOLDERS, path).is_some()
+}
+
+/// Whether a framework may load this file, whoever else names it.
+pub fn is_found_by_place(path: &[u8]) -> bool {
+    match is_source(path) {
+        true => is_in_searched_folder(path),
+        false => folder_named(&DATA_FOLDERS, path).or(template_folder(path)).is_some(),
+    }
+}
+
+/// For a template, the folder of those that may extend or include it.
+pub fn template_folder(path: &[u8]) -> Option<&[u8]> {
+    let is_template = TEMPLATE_ENDINGS.iter().any(|it| path.ends_with_str(it));
+    folder_named(&TEMPLATE_FOLDERS, path).or(is_template.then(|| folder_of(path)))
+}
+
+fn folder_named<'p>(names: &[&str], path: &'p [u8]) -> Option<&'p [u8]> {
+    folders_above(path)
+        .filter(|it| names.iter().any(|name| name.as_bytes() == file_name(it)))
+        .last()
 }
 
 /// As `settings/test.py` does with `from .base import *`.

@@ -51,16 +51,18 @@ pub fn graph<'s>(
     sources.iter().zip(cache.facts(&blobs)?).for_each(|(&id, it)| facts[id] = Some(it));
 
     let pytest = Pytest::load(repo, snapshot, &settings.tests)?;
+    let nested = Pytest::nested(repo, snapshot, pytest.as_ref())?;
+    let all = || pytest.iter().chain(&nested);
     let mut entry_points = EntryPoints::load(repo, snapshot, settings)?;
-    entry_points.preloaded.extend(pytest.iter().flat_map(Pytest::preloaded).map(|it| slashed(&it)));
+    entry_points.preloaded.extend(all().flat_map(Pytest::preloaded).map(|it| slashed(&it)));
     let mut roots = vec![BString::from(settings.tests.as_str())];
-    roots.extend(pytest.iter().flat_map(Pytest::import_roots));
+    roots.extend(all().flat_map(Pytest::import_roots));
     let evidence = Evidence::of_all_paths(
         snapshot,
         Modules::anywhere(snapshot, &settings.import_roots, roots),
     );
 
-    let roles = roles_under(pytest.as_ref(), repo, cache, settings, snapshot, test_files)?;
+    let roles = roles_under(pytest.as_ref(), &nested, repo, cache, settings, snapshot, test_files)?;
     let graph = Graph::new(snapshot, roles, is_source);
     let namesakes = Rc::clone(&graph.namesakes);
     let around = Surroundings {
@@ -75,7 +77,7 @@ pub fn graph<'s>(
         linker.add_source(id, facts, linker.graph.roles[id] != Role::Other);
     }
     linker.add_set_up();
-    linker.add_examples(pytest.is_some_and(|it| it.runs_docstrings()))?;
+    linker.add_examples(all().any(Pytest::runs_docstrings))?;
     linker.add_exports();
     linker.add_symbolic_links()?;
     linker.add_scripts()?;
@@ -253,13 +255,20 @@ impl<'a> Linker<'a, '_> {
         }
     }
 
-    /// Gives the sources that nothing is seen to run to whatever most likely does, so that a
-    /// change to what they import counts too.
+    /// Gives the sources that no program is seen to run to whatever most likely does, so that a
+    /// change to what they import counts too. That a test loads one for itself says nothing of
+    /// how the program finds it.
     fn add_conventions(&mut self) {
         let snapshot = self.around.snapshot;
-        let standings = standings(&self.graph, self.graph.runnable());
-        let idle = self.sources().into_iter().filter(|(id, _)| standings[*id] != Standing::Run);
-        for (id, _) in idle {
+        let sources = self.sources().into_iter().map(|it| it.0).collect_vec();
+        let in_tests = standings(&self.graph, self.graph.runnable());
+        let program = sources.iter().copied().filter(|&id| {
+            self.graph.roles[id] == Role::Other
+                && in_tests[id] == Standing::Run
+                && !frameworks::is_in_searched_folder(self.graph.path(id))
+        });
+        let in_program = standings(&self.graph, program);
+        for id in sources.into_iter().filter(|&id| in_program[id] != Standing::Run) {
             let path = self.graph.path(id);
             if self.graph.roles[id] != Role::Test && frameworks::is_in_searched_folder(path) {
                 let package = top_package(snapshot, &self.settings.import_roots, path);

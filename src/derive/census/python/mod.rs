@@ -12,6 +12,7 @@ mod roles;
 
 pub use entry_points::affects_every_test;
 pub use evidence::Evidence;
+pub use frameworks::{is_found_by_place, template_folder};
 pub use linker::graph;
 pub use modules::{is_package, is_source, top_package};
 pub use roles::roles;

@@ -12,7 +12,7 @@ use toml::{Table, Value};
 
 use super::modules::is_source;
 use crate::config::RepoPath;
-use crate::derive::census::paths::{below, folders_above, follow, join};
+use crate::derive::census::paths::{below, folder_of, folders_above, follow, join};
 use crate::repo::{Repo, Snapshot};
 use crate::text::{file_name, printable, without_bom};
 
@@ -29,6 +29,9 @@ pub const SETTINGS_FILES: [&str; 7] = [
 const PYTHON_FILES: [&str; 2] = ["test_*.py", "*_test.py"];
 const NORECURSEDIRS: [&str; 9] =
     ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
+/// A project in such a folder is a sample or a copy, whose tests nobody runs here.
+const FOREIGN_FOLDERS: [&str; 6] =
+    ["data", "fixtures", "templates", "testdata", "third_party", "vendor"];
 
 enum Setting {
     Text(String),
@@ -68,6 +71,34 @@ impl Pytest {
             }
         }
         Ok(None)
+    }
+
+    /// From each other folder in which pytest is configured, as in a repository of several
+    /// projects, unless `main` or pytest's defaults leave that folder out.
+    pub fn nested(repo: &Repo, snapshot: &Snapshot, main: Option<&Self>) -> Result<Vec<Self>> {
+        let unset = Self::new(Vec::new(), Settings::new());
+        let outer = main.unwrap_or(&unset).collection(snapshot, Vec::new());
+        let is_left_out = |path: &[u8]| {
+            folders_above(path).filter(|it| !it.is_empty()).any(|folder| {
+                outer.leaves_out(folder, true)
+                    || FOREIGN_FOLDERS.iter().any(|it| it.as_bytes() == file_name(folder))
+            })
+        };
+        let files = snapshot.entries().filter(|it| it.is_file()).filter_map(|file| {
+            let rank =
+                SETTINGS_FILES.iter().position(|it| it.as_bytes() == file_name(file.path))?;
+            (!is_left_out(file.path)).then(|| (folder_of(file.path), rank, file.id))
+        });
+        let mut nested = Vec::<Self>::new();
+        for (folder, rank, id) in files.sorted_by_key(|it| (it.0, it.1)) {
+            if main.into_iter().chain(nested.last()).all(|it| it.folder != folder) {
+                // Pytest cannot run by settings that do not parse, such as a template's.
+                let settings =
+                    parse(SETTINGS_FILES[rank], &without_bom(&repo.blob(id)?).to_str_lossy());
+                nested.extend(settings.ok().flatten().map(|it| Self::new(folder.into(), it)));
+            }
+        }
+        Ok(nested)
     }
 
     fn new(folder: Vec<u8>, settings: Settings) -> Self {
@@ -191,12 +222,16 @@ impl Collection {
             if self.is_start(path) {
                 return true;
             }
-            let is_skipped = below(path, file).is_some() && is_named(&self.skipped_folders, path);
-            if is_skipped || self.ignored.iter().any(|pattern| fnmatch(pattern, path)) {
+            if self.leaves_out(path, below(path, file).is_some()) {
                 break;
             }
         }
         false
+    }
+
+    fn leaves_out(&self, path: &[u8], is_folder: bool) -> bool {
+        is_folder && is_named(&self.skipped_folders, path)
+            || self.ignored.iter().any(|pattern| fnmatch(pattern, path))
     }
 
     fn is_start(&self, path: &[u8]) -> bool {

@@ -24,11 +24,13 @@ pub fn roles(
     test_files: &[FileId],
 ) -> Result<Vec<Role>> {
     let pytest = Pytest::load(repo, snapshot, &settings.tests)?;
-    roles_under(pytest.as_ref(), repo, cache, settings, snapshot, test_files)
+    let nested = Pytest::nested(repo, snapshot, pytest.as_ref())?;
+    roles_under(pytest.as_ref(), &nested, repo, cache, settings, snapshot, test_files)
 }
 
 pub fn roles_under(
     pytest: Option<&Pytest>,
+    nested: &[Pytest],
     repo: &Repo,
     cache: &Cache,
     settings: &Census,
@@ -36,15 +38,31 @@ pub fn roles_under(
     test_files: &[FileId],
 ) -> Result<Vec<Role>> {
     let mut roles = vec![Role::Other; snapshot.entries().len()];
-    let pytest = pytest.filter(|_| settings.runnable.is_none());
     for &id in test_files {
         let path = snapshot.numbered(id).path;
         let by_name = || file_name(path).starts_with(b"test") || path.ends_with(b"_test.py");
-        let is_test = pytest.is_none()
-            && settings.runnable.as_ref().map_or_else(by_name, |it| it.is_match(path));
+        let is_test = settings
+            .runnable
+            .as_ref()
+            .map_or_else(|| pytest.is_none() && by_name(), |it| it.is_match(path));
         roles[id] = if is_test { Role::Test } else { Role::Support };
     }
-    let Some(pytest) = pytest else { return Ok(roles) };
+    if settings.runnable.is_none() {
+        for pytest in pytest.into_iter().chain(nested) {
+            collect(pytest, repo, cache, snapshot, &mut roles)?;
+        }
+    }
+    Ok(roles)
+}
+
+/// Marks the files that pytest runs under these settings.
+fn collect(
+    pytest: &Pytest,
+    repo: &Repo,
+    cache: &Cache,
+    snapshot: &Snapshot,
+    roles: &mut [Role],
+) -> Result<()> {
     let (collection, mut reader) =
         (pytest.collection(snapshot, uncollected(cache, snapshot)?), repo.reader());
     let runs_docstrings = pytest.runs_docstrings();
@@ -57,14 +75,15 @@ pub fn roles_under(
         };
         if collection.has_test(file.path) && !is_conftest(&file) {
             *role = Role::Test;
-        } else if file.is_file()
+        } else if *role != Role::Test
+            && file.is_file()
             && may_have_examples()
             && reader.blob(file.id)?.contains_str(EXAMPLE_PROMPT)
         {
             *role = Role::Examples;
         }
     }
-    Ok(roles)
+    Ok(())
 }
 
 fn is_conftest(file: &Entry) -> bool {
