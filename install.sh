@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds trueup, installs its programs, and wires one clone. Safe to run again.
+# Builds trueup, installs its programs, and sets one clone up. Safe to run again.
 set -eu
 
 oldest_git=2.34
