@@ -178,7 +178,7 @@ impl Drop for Folder<'_> {
     /// Without the record, the next run is only slower.
     fn drop(&mut self) {
         if self.is_sound
-            && let Ok(record) = postcard::to_stdvec(&self.contents)
+            && let Ok(record) = postcard::to_vec(&self.contents)
         {
             let _ = atomic::write_unflushed(&self.lease.path.join(RECORD), &record);
         }

@@ -22,7 +22,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(super) fn decode(encoded: &'static [u8]) -> postcard::Result<Self> {
+    pub(super) fn decode(encoded: &'static [u8]) -> anyhow::Result<Self> {
         let (Head { syntax_error, sites }, references) = postcard::take_from_bytes(encoded)?;
         Ok(Self { syntax_error, sites, references })
     }
@@ -45,5 +45,5 @@ pub(super) fn extract(source: &[u8]) -> Vec<u8> {
 }
 
 fn encode(head: Head, references: References) -> Vec<u8> {
-    postcard::to_stdvec(&(head, references)).expect("lists of known length can always be encoded")
+    postcard::to_vec(&(head, references)).expect("lists of known length can always be encoded")
 }

@@ -109,7 +109,7 @@ fn write<'a>(path: &Path, records: impl Iterator<Item = &'a Record>) -> Result<(
     let records: Vec<_> = records.collect();
     let mut bytes = Vec::with_capacity(size(records.iter().copied()) + 16 * records.len());
     for Record { id, checksum, payload } in records {
-        postcard::to_io(&(Bytes(id), checksum, Bytes(payload)), &mut bytes)?;
+        postcard::to_extend(&(Bytes(id), checksum, Bytes(payload)), &mut bytes)?;
     }
     atomic::write_unflushed(path, &bytes).map(drop)
 }
