@@ -36,6 +36,11 @@ impl Lockfile for Npm {
         if let Some(root) = data.get("packages").and_then(|packages| packages.get("")) {
             settings.extend(Setting::among(root, &["packageExtensionsHash", "npmExtensionHash"]));
         }
+        // A patch is for one version, and for every copy of it.
+        settings.extend(data.children_at("packages").iter().filter_map(|entry| {
+            let patch = Setting::general(entry.get("patched")?);
+            Some(Setting { subject: Some(name_in(&entry.key)), ..patch })
+        }));
         let mut graph = Graph::new(packages, settings).with_needs(needs);
         for index in 0..graph.packages.len() {
             if let [need] = &graph.packages[index].needs[..]
