@@ -145,6 +145,18 @@ impl<'r> Folder<'r> {
         Ok(Some(FileState { id: self.repo.plan_blob(bytes)?, mode }))
     }
 
+    /// The files that commands have made or changed, apart from caches and what is installed.
+    pub fn written(&self) -> Result<Vec<Vec<u8>>> {
+        let is_as_placed = |path: &[u8]| {
+            let about = below(&self.top, path).symlink_metadata();
+            about.is_ok_and(|about| self.contents.untouched(path, &about).is_some())
+        };
+        let mut files = self.list(b"", |_| false)?;
+        files.retain(|path| !self.contents.installed.contains(path) && !is_as_placed(path));
+        files.sort();
+        Ok(files)
+    }
+
     /// The files at or below `start`. Caches and installed dependencies below it are left out,
     /// unless `is_tracked` claims their folder for the project.
     pub fn list(&self, start: &[u8], is_tracked: impl Fn(&[u8]) -> bool) -> Result<Vec<Vec<u8>>> {

@@ -7,6 +7,11 @@ super::scripts! {
         equal "$(git ls-tree HEAD gen/ | cut -c1-6 | xargs)" '100755 100644 120000'; [ -x gen/a -a -L gen/link ]; is_true
         git checkout -q HEAD~ make.sh; save; [ ! -x gen/a -a ! -L gen/link ]; is_true"#;
 
+    an_output_may_become_empty: r#"with_index; write docs/b.md 'b\n'
+        write make.sh 'mkdir __pycache__; touch __pycache__/x; ls docs | grep b || true\n'; adopt
+        git rm -q docs/b.md; save; [ ! -s INDEX ]
+        echo 'touch scratch' >>make.sh; save; is_true"#;
+
     a_file_becomes_a_folder_and_back: "with_copies; adopt
         echo 'rm gen/a; mkdir gen/a; echo inner >gen/a/x' >>make.sh; git commit -qam folder; files_are gen 'gen/a/x gen/b'; is_true
         git checkout -q HEAD~ make.sh; git commit -qam file; files_are gen 'gen/a gen/b'; is_true";
@@ -96,6 +101,8 @@ super::scripts! {
         refused 'use `writes' 'output: new, run: [sh, -c, "mkdir new; touch new/x"]'
         refused 'under `writes`' 'output: out, run: [cp, -v, in, out], inputs: [in]'
         refused 'under `edits`' 'output: out, run: [cat, out], inputs: [./out]'
+        refused 'prints nothing and writes other' 'output: out, run: [cp, in, other], inputs: [in]'
+        refused 'prints nothing and writes in' 'output: out, run: [sed, -i, s/^/x/, in], inputs: [in]'
         refused 'left no such file' 'writes: ["docs/**"], run: ["true"]'
         refused 'left no such file' 'writes: ["gen/**"], run: [touch, elsewhere]'
         refused 'docs/**' 'writes: [docs], run: ["true"]'

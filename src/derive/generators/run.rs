@@ -130,6 +130,7 @@ fn run_in(folder: &mut Folder, project: &Project, job: &Job) -> Result<Products>
         products.extend(folder.state(&path)?.map(|state| (path.into(), state)));
     }
     if let Some((path, bytes)) = printed {
+        let is_silent = bytes.is_empty();
         let id = project.repo.plan_blob(bytes)?;
         let is_below = |it: &BString| folders_of(it).contains(&&path[..]);
         let written = folder.list(&path, |_| true)?.into_iter().map(BString::from).collect_vec();
@@ -145,6 +146,17 @@ fn run_in(folder: &mut Folder, project: &Project, job: &Job) -> Result<Products>
             );
         }
         let tracked = job.owned.iter().copied().find(|it: &Entry| it.path == path);
+        if is_silent
+            && tracked.is_none_or(|it| it.id != id)
+            && let Some(other) =
+                folder.written()?.iter().find(|it| !products.contains_key(it.as_bstr()))
+        {
+            bail!(
+                "it prints nothing and writes {}, while `output` takes what it prints; list its files under `writes`, or stage an empty {}",
+                printable(other),
+                printable(&path)
+            );
+        }
         products.insert(path.into(), FileState::succeeding(tracked, id));
     }
     Ok(products)
