@@ -16,11 +16,12 @@ pub struct Commits {
 }
 
 impl Commits {
-    /// None stands for the index.
+    /// None stands for the index. A bare repository has none, and takes `HEAD` in its place.
     pub fn list(&self, repo: &Repo) -> Result<Option<Vec<ObjectId>>> {
         match (&self.rev, &self.range) {
             (Some(revision), _) => Ok(Some(vec![repo.resolve(revision)?])),
             (_, Some(range)) => repo.commits_in(range).map(Some),
+            _ if repo.is_bare() => Ok(Some(vec![repo.resolve("HEAD")?])),
             _ => Ok(None),
         }
     }

@@ -51,7 +51,9 @@ impl Args {
             None => approve(&staged_project(&repo, &[])?),
         };
         if approved? == 0 && !self.always {
-            terminal::note("nothing was waiting for approval");
+            terminal::note(
+                "nothing was waiting for approval; `--rev` approves another commit's tools",
+            );
         }
         if self.always {
             approval::grant_always(&repo)?;
