@@ -59,7 +59,7 @@ impl Hook {
     pub fn guard(self) -> Option<&'static str> {
         // Hooks start at the top of the working tree, with `GIT_DIR` set unless it is `.git`.
         match self {
-            Self::PrepareCommitMsg => Some(r#"test -d "${GIT_DIR:-.git}/sequencer""#),
+            Self::PrepareCommitMsg => Some(idle_mark::MESSAGE_GUARD),
             Self::PostCommit => Some(idle_mark::GUARD),
             Self::PostIndexChange => Some(concat!(
                 r#"test -d "${GIT_DIR:-.git}/sequencer" || "#,

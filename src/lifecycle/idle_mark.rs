@@ -19,6 +19,12 @@ pub const GUARD: &str = concat!(
     r#"test -d "$folder/sequencer" || test -d "$folder/rebase-merge" || test -d "$folder/rebase-apply""#
 );
 
+/// For prepare-commit-msg: true in a range of picks, and for a plain commit without the mark.
+pub const MESSAGE_GUARD: &str = concat!(
+    r#"folder=${GIT_DIR:-.git}; test -d "$folder/sequencer" || "#,
+    r#"! { test "$GIT_INDEX_FILE" -ef "$folder/trueup-true-index" || test -e "$folder/MERGE_MSG"; }"#
+);
+
 /// Returns false on a file system that has no hard links.
 pub fn set(repo: &Repo) -> bool {
     fs::hard_link(repo.index_file(), file(repo)).is_ok()

@@ -14,11 +14,24 @@ const SIGNS_OF_OTHER_COMMITS: [&str; 5] =
 
 /// Returns whether `plan` is worth making again.
 pub fn approve(project: &Project, plan: &Plan, moment: &Moment) -> Result<bool> {
-    let repo = project.repo;
     let is_waiting = plan.failures.iter().any(|failure| failure.error.is::<NotApproved>());
-    if !approval::exists(repo) || !is_plain(repo, moment) {
-        return Ok(false);
+    Ok(may_approve(project.repo, moment) && pass_approvals_on(project, is_waiting)?)
+}
+
+/// `--no-verify` skips pre-commit, and by post-commit git has removed the signs of other commits.
+/// If this fails, settling says why the commit may be stale.
+pub fn approve_unverified(repo: &Repo, moment: &Moment) {
+    if may_approve(repo, moment)
+        && let Ok(project) = Project::from_index(repo)
+        && let Ok(waiting) = generators::unapproved(&project)
+    {
+        let _ = pass_approvals_on(&project, !waiting.is_empty());
     }
+}
+
+/// From `HEAD` to the index. Returns whether a generator's approval is new.
+fn pass_approvals_on(project: &Project, is_waiting: bool) -> Result<bool> {
+    let repo = project.repo;
     let Some(head) = repo.head()? else { return Ok(false) };
     // If this fails, the next conflict only asks for `trueup trust`.
     let _ = locks::approve_own_changes(head, project);
@@ -28,8 +41,9 @@ pub fn approve(project: &Project, plan: &Plan, moment: &Moment) -> Result<bool> 
     }
 }
 
-fn is_plain(repo: &Repo, moment: &Moment) -> bool {
-    moment.sequences.is_empty()
+fn may_approve(repo: &Repo, moment: &Moment) -> bool {
+    approval::exists(repo)
+        && moment.sequences.is_empty()
         && !moment.has_reflog_action
         && !SIGNS_OF_OTHER_COMMITS.iter().any(|name| repo.git_dir().join(name).exists())
 }

@@ -6,10 +6,21 @@ super::scripts! {
         echo '# two' >>make.sh; git commit -qm partial make.sh
         echo 'echo end' >>make.sh; git commit -qa --amend --no-edit; has INDEX end; is_true";
 
+    a_plain_commit_that_skips_the_gates_does_too: r#"with_index; adopt
+        for options in -a make.sh '-a --amend'; do
+            echo "echo 'by $options'" >>make.sh; git commit -qm own --no-verify $options
+            has INDEX "by $options"; is_true
+        done"#;
+
+    a_bare_repository_approves_its_head: r#"with_index; adopt; fork 'add_doc b' 'add_doc c'; to_server
+        says 1 'trueup trust' trueup merge main side; trueup trust; trueup check
+        equal "$(words "$(trueup merge main side):INDEX")" 'a.md b.md c.md'"#;
+
     a_change_from_another_commit_is_not_approved: r#"with_index; adopt
         git switch -qc side; echo '# theirs' >>make.sh; TRUEUP=0 git commit -qam tool; git switch -q main; forget_runs
         for taking in 'merge --squash' 'merge --no-ff --no-commit' 'cherry-pick -n'; do
-            git $taking side; says 1 'trueup trust' git commit -qm taken; git reset -q --hard
+            git $taking side; says 1 'trueup trust' git commit -qm taken
+            says 0 'may be stale' git commit -qm taken --no-verify; git reset -q --hard HEAD~
         done
         git merge -q side; echo '# mine' >>make.sh; says 1 'trueup trust' git commit -qam 'on top'; ran ''"#;
 

@@ -92,7 +92,10 @@ fn a_plain_commit_starts_one_program_and_one_that_skips_it_starts_the_other() {
             ));
             take_log(&repo)
         };
-        assert_eq!(["", "-a", "--no-verify"].map(commit), ["", "", "post-commit"]);
+        assert_eq!(
+            ["", "-a", "--no-verify"].map(commit),
+            ["", "", "prepare-commit-msg\npost-commit"]
+        );
     }
     assert_eq!(repo.sh("trueup uninstall >/dev/null; find .git -name 'trueup*' -type f"), "");
 }
