@@ -13,7 +13,7 @@ use crate::text::printable;
 use crate::trees::base::Base;
 use crate::trees::completion::Goal;
 use crate::trees::file_merge::{FileMerge, Resolution};
-use crate::trees::{Inputs, Merger};
+use crate::trees::{Inputs, Merger, unmet_locks};
 
 const REMEDY: &str = "mend the file in a later commit, or merge again where trueup is installed";
 
@@ -80,6 +80,15 @@ pub fn judge(
         let file = state.files.iter().find(|file| file.path == path);
         faults.extend(file.map(|file| fault(repo, file, by_git)).transpose()?.flatten());
     }
+    for lock in unmet_locks::finish(repo, trust, commit)? {
+        let committed = repo.id_at(commit, &lock.path)?;
+        if repo.id_at(tip, &lock.path)? == committed
+            && lock.merged_blob() != committed
+            && faults.iter().all(|fault| fault.path != lock.path)
+        {
+            faults.push(unmet_fault(lock));
+        }
+    }
     Ok(Judgement::Faults(faults))
 }
 
@@ -108,4 +117,14 @@ fn fault(repo: &Repo, file: &FileMerge, by_git: ObjectId) -> Result<Option<Fault
         _ => return Ok(None),
     };
     Ok(Some(Fault { path: file.path.clone(), message: message.into(), remedy, ..Fault::default() }))
+}
+
+fn unmet_fault(FileMerge { path, resolution, .. }: FileMerge) -> Fault {
+    let details = match &resolution {
+        Resolution::Conflict { reason, .. } => reason.lines().next(),
+        Resolution::Merged { notice, .. } => notice.as_deref(),
+    };
+    let remedy = ["run its package manager, and commit the result"].into_iter().chain(details);
+    let message = "this merge left it at odds with a manifest".into();
+    Fault { path, message, remedy: remedy.collect::<Vec<_>>().join("\n"), ..Fault::default() }
 }

@@ -8,7 +8,10 @@ use super::made_commits::MadeCommits;
 use super::raises::{self, Raises};
 use super::safe_point::{Moment, Sequence, Verdict};
 use super::settle::{self, Occasion, Replaceable};
-use super::{idle_mark, last_patch, outside_commit, resolution, staging, state, unseen_picks};
+use super::{
+    idle_mark, last_patch, lock_files, outside_commit, own_changes, resolution, staging, state,
+    unseen_picks,
+};
 use crate::repo::{ObjectId, Repo};
 
 pub fn handle(repo: &Repo, hook: Hook, arguments: &[String]) -> Result<()> {
@@ -59,6 +62,9 @@ fn after_new_commit(repo: &Repo, moment: &Moment, last_pick: Option<LastPick>) -
     let earlier = last_pick.iter().flat_map(|pick| &pick.earlier_commits).map(|id| id.0);
     made.add(earlier.chain([head]))?;
     raises::note_made(repo, moment, head)?;
+    if moment.hook == Hook::PostMerge {
+        lock_files::note_corrections(repo, head)?;
+    }
     let tree_is_fixed = || match moment.hook {
         Hook::PostApplypatch => last_patch::was_applied_by_hand(repo, head),
         // `--continue` never makes an empty commit.
@@ -124,6 +130,7 @@ fn settle_made(
 
 fn prepare_commit_msg(repo: &Repo, moment: &Moment, arguments: &[String]) -> Result<()> {
     outside_commit::mark(repo, moment, arguments.get(1).map(String::as_str))?;
+    own_changes::approve_unverified(repo, moment);
     carry_past_last_pick(repo, moment)
 }
 

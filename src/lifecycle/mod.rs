@@ -10,6 +10,7 @@ mod handoff;
 mod hooks;
 mod idle_mark;
 mod last_patch;
+mod lock_files;
 mod made_commits;
 mod mend;
 mod moves;

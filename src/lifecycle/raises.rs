@@ -144,6 +144,16 @@ pub fn note_made(repo: &Repo, moment: &Moment, commit: ObjectId) -> Result<()> {
     raises.write(repo)
 }
 
+/// Other corrections that only the hook after `commit` can know.
+pub fn add(repo: &Repo, commit: ObjectId, moves: Vec<Move>) -> Result<()> {
+    if moves.is_empty() {
+        return Ok(());
+    }
+    let mut raises = Raises::read(repo);
+    raises.set(commit, raises.of(commit).cloned().chain(moves).collect());
+    raises.write(repo)
+}
+
 /// Once commits have their `successors`. One that had to keep its tree keeps the raises among its
 /// `unmade` moves, for `trueup mend`.
 pub fn note_replaced<'m>(

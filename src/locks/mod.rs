@@ -20,7 +20,9 @@ mod recheck;
 mod run;
 mod start;
 mod terms;
+mod unrecorded;
 
 pub use approval::{approve_own_changes, code, unapproved};
 pub use finish::finish;
 pub use lock::is_lock_file;
+pub use unrecorded::unmet;

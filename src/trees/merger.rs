@@ -1,6 +1,6 @@
 //! The steps of a whole merge, in order.
 
-use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -8,19 +8,18 @@ use bstr::BString;
 use itertools::{Either, Itertools};
 use serde::Serialize;
 
-use super::base::blob_at;
 use super::completion::{self, Completion, Goal};
 use super::drivers::{self, MergeState, Setup};
 use super::file_merge::{FileMerge, Resolution};
 use super::inputs::Inputs;
 use super::merge_tree::{self, GitMerge};
-use crate::config::{self, Config};
+use super::one_sided::{self, SideConfigs};
+use super::unmet_locks;
+use crate::config;
 use crate::derive::{Gates, Planner, Project};
 use crate::repo::{ObjectId, Repo};
 use crate::runner::Trust;
 use crate::text::as_text;
-
-const ONE_SIDED: &str = "it is generated on one side only, so the other may hold text that a person wrote; if not, `trueup solve` writes it anew";
 
 /// Merges one pair after another, sharing what it learns about their blobs.
 pub struct Merger<'r> {
@@ -164,36 +163,58 @@ impl<'r> Merger<'r> {
     /// Lock files and derived files. The state keeps no configuration.
     pub fn complete(&self, mut state: MergeState, goal: Goal) -> Result<MergeState> {
         let (repo, inputs) = (self.repo, state.inputs);
-        let config = state.config.take();
+        let is_configured = state.config.is_some();
+        let config = state.config.take().unwrap_or_default();
+        let snapshot = repo.tree(state.tree)?;
+        let mut project = Project::from_snapshot(repo, snapshot, config, inputs.parents(repo)?);
+        if goal == Goal::TrueTree {
+            doubt_lock_files(&mut project, inputs, &mut state.files)?;
+        }
+        let config = &project.config;
         let has_conflicts = state.files.iter().any(FileMerge::is_conflict);
-        let has_to_derive = config.is_some() && goal == Goal::TrueTree && !has_conflicts;
-        let config = config.unwrap_or_default();
+        let has_to_derive = is_configured && goal == Goal::TrueTree && !has_conflicts;
         let mut conflicts = state.files.iter().filter(|file| file.is_conflict());
-        if !has_to_derive && !conflicts.any(|it| completion::may_resolve(&config, &it.path)) {
+        if !has_to_derive && !conflicts.any(|it| completion::may_resolve(config, &it.path)) {
             return Ok(state);
         }
 
-        let generates =
-            |config: &Config, path: &[u8]| config.is_derived(path) || config.is_edited(path);
+        let sides = self.setup.lent_config.is_none().then(|| SideConfigs::new(repo, inputs));
         let generated = state.files.iter().map(|file| file.path.clone());
-        let generated = generated.filter(|path| generates(&config, path)).collect_vec();
-        let sides = LazyCell::new(|| [inputs.ours, inputs.theirs].map(|it| config_in(repo, it)));
+        let generated = generated.filter(|path| one_sided::generates(config, path)).collect_vec();
         let objection = |path: &[u8]| {
-            let is_one_sided = self.setup.lent_config.is_none()
-                && generated.iter().any(|it| it == path)
-                && !sides.iter().all(|side| side.as_ref().is_some_and(|it| generates(it, path)));
-            is_one_sided.then_some(ONE_SIDED)
+            let is_one_sided = generated.iter().any(|it| it == path)
+                && sides.as_ref().is_some_and(|sides| !sides.both_generate(path));
+            is_one_sided.then_some(one_sided::REASON)
         };
-        let snapshot = repo.tree(state.tree)?;
-        let project = Project::from_snapshot(repo, snapshot, config, inputs.parents(repo)?);
+        let by_drivers: HashMap<_, _> =
+            state.files.iter().map(|file| (file.path.clone(), file.merged_blob())).collect();
         let completion = Completion { project, planner: &self.planner, objection: &objection };
         state.files = completion.run(state.files, goal)?;
+        for file in state.files.iter_mut().filter(|file| !file.is_conflict()) {
+            if let Some(sides) = &sides
+                && by_drivers.get(&file.path) != Some(&file.merged_blob())
+                && sides.is_written_by_hand(&file.path)?
+            {
+                file.resolution = Resolution::conflict(one_sided::CLEAN_REASON);
+            }
+        }
         Ok(state)
     }
 }
 
-/// None if there is none that can be read.
-fn config_in(repo: &Repo, side: ObjectId) -> Option<Config> {
-    let blob = blob_at(repo, side, config::FILE.as_bytes()).ok()??;
-    Config::parse(&repo.blob(blob).ok()?).ok()
+/// Puts into `files`, as conflicts, the lock files that the merged manifests rule out.
+fn doubt_lock_files(
+    project: &mut Project,
+    inputs: Inputs,
+    files: &mut Vec<FileMerge>,
+) -> Result<()> {
+    project.suppose_all(files.iter().filter_map(FileMerge::edit));
+    for lock in unmet_locks::find(project, inputs)? {
+        match files.iter_mut().find(|file| file.path == lock.path) {
+            Some(file) if file.is_conflict() => {}
+            Some(file) => *file = lock,
+            None => files.push(lock),
+        }
+    }
+    Ok(())
 }

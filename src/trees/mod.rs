@@ -18,8 +18,10 @@ mod for_driver;
 mod inputs;
 mod merge_tree;
 mod merger;
+mod one_sided;
 mod shared_changes;
 pub mod under_way;
+pub mod unmet_locks;
 mod work_folder;
 
 pub use for_driver::{file_from_merged_tree, serves};

@@ -5,3 +5,4 @@ mod cargo_model;
 mod finishing;
 mod managers;
 mod registry;
+mod unrecorded;

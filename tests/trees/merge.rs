@@ -16,6 +16,14 @@ scripts! {
         write a a; save; git clone -q --bare . inner.git; git config --global safe.bareRepository explicit
         says 2 safe.bareRepository trueup -C inner.git merge main main"#;
 
+    a_new_generator_does_not_replace_what_the_other_side_wrote: r#"
+        write a/in 'a\n'; write b/in 'b\n'; write b/out 'b\n'; write c/in 'c\n'; write c/out 'old\n'; adopt
+        new_generator() { write .trueup.yml 'generators:\n- {each: "*", output: out, run: [cat, in], inputs: [in]}\n'; git add -A; trueup trust; }
+        fork new_generator 'write b/in "new\n"; write b/out "new\n"; write d/in "d\n"'
+        equal "$(words "$(trueup merge main side):d/out")" d
+        git switch -q side; write d/out 'by hand\n'; save
+        says 1 'conflict d/out' trueup merge main side; says 1 'without that generator' trueup merge side main"#;
+
     conflicts_are_data_and_nothing_changes: r#"
         write code 'a\n'; write gone 'a\n'; write a.yml 'k: 1\n'; adopt
         fork 'write code m; write gone m; write a.yml "k: 2\n"' 'write code s; rm gone; write a.yml "k: 3\n"'
