@@ -363,3 +363,32 @@ fn a_rebased_entry_stays_unreleased() {
     let expected = format!("## Unreleased\n\n### Fixed\n\n- Three\n\n## 1.0.0\n\n{entries}");
     assert_eq!(repo.read("CHANGELOG.md"), expected);
 }
+
+#[test]
+fn a_new_entry_stays_in_the_subsection_that_its_author_chose() {
+    let log = |body: &str| format!("## Unreleased\n\n{body}\n## 1.0\n\n- Old\n");
+    let (base, theirs) = (log("- One\n- Two\n- Three\n"), log("- One\n- Two\n- Three\n- New\n"));
+    for heading in ["### Removed", "**Removed**"] {
+        let ours = log(&format!("- One\n\n{heading}\n\n- Two\n- Three\n"));
+        let expected = log(&format!("- One\n- New\n\n{heading}\n\n- Two\n- Three\n"));
+        assert_eq!(merge(&base, &ours, &theirs).unwrap(), expected);
+    }
+}
+
+#[test]
+fn unreleased_stays_last_where_the_oldest_release_comes_first() {
+    let log = |title: &str, rest: &str| format!("## 1.0\n\n- Old\n\n## {title}\n\n- One\n{rest}");
+    let merged = merge(&log("Unreleased", ""), &log("1.1", ""), &log("Unreleased", "- Late\n"));
+    assert_eq!(merged.unwrap(), log("1.1", "\n## Unreleased\n\n- Late\n"));
+}
+
+#[test]
+fn a_new_line_of_a_paragraph_or_table_stays_out_of_a_release() {
+    for (body, late) in
+        [("• Fix the parser\n• Add an option\n", "• Late\n"), ("| a | b |\n|-|-|\n", "| c | d |\n")]
+    {
+        let log = |title: &str, late: &str| format!("## {title}\n\n{body}{late}\n## 1.0\n");
+        let merged = merge(&log("Unreleased", ""), &log("1.1", ""), &log("Unreleased", late));
+        assert!(merged.unwrap_err().reason.contains("has since made"), "{late}");
+    }
+}

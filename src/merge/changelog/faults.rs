@@ -7,6 +7,7 @@ use super::merger::{MergedBlock, Text};
 use super::outline::{Kind, Outline, ROOT, direction};
 use super::reasons::quote;
 use super::release::Release;
+use super::versions::Versions;
 use crate::merge::engine::Sides;
 use crate::merge::outcome::Conflict;
 
@@ -77,6 +78,21 @@ pub fn is_out_of_order(merged: &Outline, outlines: Sides<&Outline>) -> bool {
             |keys: &FxHashSet<_>| keys.contains(&above.key()) && keys.contains(&below.key());
         above.compare(below) == Some(wrong) && !has_both(&keys.ours) && !has_both(&keys.theirs)
     })
+}
+
+/// Whether a new entry lies in a subsection that its author did not choose, since the other side
+/// put a heading above it or took one away.
+pub fn is_in_wrong_subsection(merged: &Outline, versions: &Versions) -> bool {
+    let entries = merged.blocks.iter().filter(|block| block.kind == Kind::Entry);
+    let parents = entries.map(|entry| (&*entry.key, &merged[entry.parent])).into_group_map();
+    let is_misfiled = |id| {
+        let side = versions.added_by(id)?;
+        let found = parents.get(&*versions.original(id).key)?;
+        let parent = versions.parent(side, id)?;
+        let chosen = [side, side.opposite()].map(|side| Some(&*versions.block(side, parent)?.key));
+        Some(found.iter().all(|it| it.kind == Kind::Section && !chosen.contains(&Some(&*it.key))))
+    };
+    versions.ids().any(|id| is_misfiled(id) == Some(true))
 }
 
 /// Whether the written file parses as the blocks that were merged, each below its own parent.

@@ -76,6 +76,7 @@ impl<'v> Lateness<'v> {
             {
                 match versions.was_rewritten(side, id) {
                     true => Some("replaced it in"),
+                    false if adds_lines(old, new) => Some("added a line to it in"),
                     false => {
                         changes_number(&old.key, &new.key).then_some("changed a number of it in")
                     }
@@ -118,6 +119,14 @@ impl<'v> Lateness<'v> {
         };
         !heading.is_pending() && !seen.iter().any(is_same)
     }
+}
+
+/// The rows of a table, and the lines of a paragraph, may be entries of their own.
+fn adds_lines(old: &Block, new: &Block) -> bool {
+    let mut lines = new.text.lines();
+    new.kind == Kind::Prose
+        && new.text.lines().count() > old.text.lines().count()
+        && old.text.lines().all(|kept| lines.any(|line| line == kept))
 }
 
 /// `4.0 to 4.1` against `4.0 to 5.0` is news. A further reference, such as `#12` or a link, is not.

@@ -88,11 +88,14 @@ impl Parsed for Outlines<'_> {
         {
             return None;
         }
-        let has_old_headings = |outline: &Outline| outline.skeleton().eq(outlines.base.skeleton());
-        let stands = outlines.into_iter().all(has_old_headings)
-            || !(Lateness::new(&Versions::new(outlines)).is_in(&merged)
-                || faults::is_out_of_order(&merged, outlines));
-        stands.then(Vec::new)
+        let has_old_headings = |outline: &Outline| outline.headings().eq(outlines.base.headings());
+        let misplaces = || {
+            let versions = Versions::new(outlines);
+            Lateness::new(&versions).is_in(&merged)
+                || faults::is_in_wrong_subsection(&merged, &versions)
+                || faults::is_out_of_order(&merged, outlines)
+        };
+        (outlines.into_iter().all(has_old_headings) || !misplaces()).then(Vec::new)
     }
 
     fn merge(&self) -> Result<Outcome, Stop> {

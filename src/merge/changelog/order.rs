@@ -11,9 +11,16 @@ use super::versions::{Id, Versions};
 use crate::merge::engine::{Side, Sides};
 
 pub fn arrange(block: &mut MergedBlock, versions: &Versions, direction: Ordering) {
+    // Where the newest release comes last, Unreleased returns below the release that was made of it.
+    let is_last = |id| {
+        direction.is_lt()
+            && versions.original(id).is_unreleased()
+            && versions.has(Side::Ours, id) != versions.has(Side::Theirs, id)
+    };
     // Whatever follows a heading belongs to it, except the links that close the file.
     let rank = |child: &MergedBlock| match versions.original(child.id).kind {
-        Kind::Link if block.id == Id::ROOT && closes_file(versions, child.id) => 2,
+        Kind::Link if block.id == Id::ROOT && closes_file(versions, child.id) => 3,
+        Kind::Release if is_last(child.id) => 2,
         kind => u8::from(kind.is_heading()),
     };
     let mut children = mem::take(&mut block.children);

@@ -111,10 +111,10 @@ impl<'a> Outline<'a> {
         self.lineage(at).filter(|&at| self.may_be_release(at)).map(|at| &self[at])
     }
 
-    /// The text of every such heading, and whether it is still to come.
-    pub fn skeleton(&self) -> impl Iterator<Item = (&str, bool)> {
-        let headings = (1..self.blocks.len()).filter(|&at| self.may_be_release(at));
-        headings.map(|at| (self[at].text, self[at].is_pending()))
+    /// The text of every heading, and whether it is still to come.
+    pub fn headings(&self) -> impl Iterator<Item = (&str, bool)> {
+        let headings = self.blocks.iter().filter(|block| block.kind.is_heading());
+        headings.map(|heading| (heading.text, heading.is_pending()))
     }
 
     fn may_be_release(&self, at: usize) -> bool {
