@@ -114,7 +114,7 @@ pub struct DetailedRule {
     pub placeholder: Vec<serde_json::Value>,
     /// Keys of a mapping that change as one value.
     pub together: Vec<String>,
-    /// Keys that say what a mapping is. A change of one conflicts with the other side's new keys.
+    /// Keys that say what a mapping is. A change of one conflicts with the other side's additions.
     pub governed_by: Vec<String>,
     /// Fields in which no two mappings, here or below, have the same value.
     pub unique: Vec<String>,

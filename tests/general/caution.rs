@@ -248,3 +248,75 @@ fn a_line_that_one_side_moved_stays_deleted() {
         assert_eq!(merged.unwrap().merged, theirs, "{path}");
     }
 }
+
+#[test]
+fn nothing_is_added_at_any_depth_to_what_the_other_side_made_another_kind() {
+    let base = "swagger: '2.0'\nhost: a\npaths:\n  /a:\n    get: {tags: [p]}\n";
+    let migrated = "swagger: '2.0'=>openapi: 3.1.0";
+    yaml(base, migrated, "a\n=>b\n&&    put: {}\n").conflict("/paths/~1a/put: ");
+    yaml(base, migrated, "a\n=>b\n&&[p]=>[]")
+        .give("swagger: '2.0'=>openapi: 3.1.0&&a\n=>b\n&&[p]=>[]");
+    let role = "rules:\n- apiGroups: [apps]\n  resources: [pods]\n  verbs: [get]\n";
+    yaml(role, "pods=>secrets", "get=>get, delete").conflict("may depend on");
+}
+
+#[test]
+fn another_action_takes_other_inputs_and_another_version_the_same() {
+    let base = "jobs:\n  a:\n    steps:\n    - name: A\n      uses: a/b@v1\n";
+    let step = |ours| edits(".github/workflows/ci.yml", base, ours, "      with: {x: 1}\n");
+    step("a/b=>c/d").conflict("may depend on");
+    step("uses: a/b@v1=>run: make").conflict("may depend on");
+    step("v1=>v2").give("v1=>v2&&      with: {x: 1}\n");
+    let service = |ours| yaml("services:\n  db:\n    image: mysql:8\n", ours, "    user: mysql\n");
+    service("mysql=>postgres").conflict("may depend on");
+    service("8=>9").give("8=>9&&    user: mysql\n");
+}
+
+#[test]
+fn a_new_key_is_not_left_behind_by_its_neighbours() {
+    let nested = "host: a\nport: 1=>db:\n  host: a\n  port: 1";
+    yaml("host: a\nport: 1\n", nested, "user: b\n").conflict("a level down");
+}
+
+#[test]
+fn a_renamed_scalar_does_not_outlive_a_deletion_where_git_is_clean() {
+    let (base, deleted) = ("old: 30\non: 1\nb: 2\n", "old: 30\n=>");
+    yaml(base, "old: 30\n=>&&new: 30\n", deleted).conflict("new name");
+    yaml(base, "old: 30\n=>&&new: 31\n", deleted).give("old: 30\n=>&&new: 31\n");
+}
+
+#[test]
+fn a_number_is_known_in_any_common_spelling() {
+    yaml("- V1__a.sql\n", "- V2__b.sql\n", "- V2__c.sql\n").conflict("gives its number");
+    yaml("- db/1-a.sql\n", "- db/2-b.sql\n", "- db/2-c.sql\n").conflict("gives its number");
+    let [ours, theirs] = ["- {id: b, rank: -2}\n", "- {id: c, rank: -2}\n"];
+    yaml("- {id: a, rank: -1}\n", ours, theirs).conflict("gives its number");
+    let [ours, theirs] = ["- 2026-01-a\n", "- 2026-02-b\n"];
+    yaml("- 2025-01-a\n", ours, theirs).give("- 2026-01-a\n- 2026-02-b\n");
+}
+
+#[test]
+fn one_route_port_or_step_is_not_added_twice() {
+    yaml("a: 1\n", "/pets/{id}: 2\n", "/pets/{petId}: 3\n").conflict("spelling");
+    yaml("a: 1\n", "max_age: 2\n", "maxAge: 3\n").conflict("spelling");
+    yaml("- name: a\n", "- {name: b, run: x}\n", "- {name: c, run: x}\n").conflict("spelling");
+    let ports = |theirs| yaml("- a\n", "- 127.0.0.1:443:80\n", theirs);
+    ports("- '443:81'\n").conflict("/443: ");
+    ports("- 127.0.0.1:444:80\n").give("- 127.0.0.1:443:80\n- 127.0.0.1:444:80\n");
+}
+
+#[test]
+fn scripts_and_catch_alls_need_their_order() {
+    yaml("- a\n", "- tool --init\n", "- b\n").conflict("/1: ");
+    yaml("- a\n", "- Add --init\n", "- b\n").give("- Add --init\n- b\n");
+    yaml("- name: a\n", "- {name: b, match: /*}\n", "- name: c\n").conflict("order may matter");
+}
+
+#[test]
+fn profiles_know_volumes_and_parameters() {
+    let base = "volumes:\n- name: a\n  emptyDir: {}\n";
+    yaml(base, "emptyDir: {}=>secret: {n: a}", "emptyDir: {}=>nfs: {p: b}").conflict("together");
+    let [ours, theirs] = ["    - {name: id, in: query}\n", "    - {name: id, in: header}\n"];
+    yaml("paths:\n  /a:\n    parameters:\n    - {name: a, in: path}\n", ours, theirs)
+        .give("    - {name: id, in: query}\n    - {name: id, in: header}\n");
+}

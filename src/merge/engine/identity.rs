@@ -1,6 +1,7 @@
 //! What names a list item: a declared key, or else what the items themselves suggest.
 
 use std::borrow::Cow;
+use std::net::Ipv4Addr;
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -16,15 +17,21 @@ const NAME_FIELDS: [&str; 5] = ["key", "name", "slug", "repo", "path"];
 const IDENTITY_SUFFIXES: [&str; 6] = ["_id", "-id", "Id", "ID", "_name", "Name"];
 
 /// A string that starts with one of these and a space is a line of a script.
-const PROGRAMS: [&str; 40] = [
-    "apk", "apt", "apt-get", "bash", "bundle", "cargo", "cat", "cd", "chmod", "composer", "cp",
-    "curl", "docker", "echo", "export", "git", "go", "helm", "kubectl", "make", "mkdir", "mv",
-    "mvn", "node", "npm", "npx", "pip", "pnpm", "poetry", "pytest", "python", "python3", "rm",
-    "sh", "source", "sudo", "tar", "uv", "wget", "yarn",
+#[rustfmt::skip]
+const PROGRAMS: &[&str] = &[
+    "apk", "apt", "apt-get", "aws", "bash", "brew", "bun", "bundle", "cargo", "cat", "cd", "chmod",
+    "cmake", "composer", "cp", "curl", "deno", "docker", "dotnet", "echo", "export", "gcloud",
+    "gem", "git", "go", "gradle", "helm", "kubectl", "make", "mkdir", "mv", "mvn", "node", "npm",
+    "npx", "php", "pip", "pip3", "pnpm", "poetry", "pytest", "python", "python3", "rails", "rake",
+    "rm", "rustup", "sed", "sh", "source", "ssh", "sudo", "tar", "terraform", "tox", "uv", "wget",
+    "yarn",
 ];
 
 const SUBCOMMANDS: [&str; 10] =
     ["build", "check", "ci", "dev", "exec", "install", "run", "serve", "start", "test"];
+
+/// Patterns that leave nothing for a later route or rule.
+const CATCH_ALLS: [&str; 5] = ["/*", "/**", ".*", "/(.*)", "0.0.0.0/0"];
 
 pub type Name<'t> = Option<Cow<'t, str>>;
 
@@ -89,6 +96,15 @@ pub fn has_name(item: &Node) -> bool {
     has_id(item) || identity_fields(item).any(|field| field != "path")
 }
 
+pub fn is_catch_all(item: &Node) -> bool {
+    item.descendants().filter_map(Node::as_str).any(|text| CATCH_ALLS.contains(&text))
+}
+
+/// What a step does, whatever it is called.
+pub fn action<'t>(item: &'t Node<'t>) -> Option<&'t str> {
+    field_of(item, "run").or_else(|| field_of(item, "uses"))
+}
+
 /// Whether a list could not hold the item twice.
 pub fn has_id(item: &Node) -> bool {
     resource_name(item).is_some() || ID_FIELDS.iter().any(|field| field_of(item, field).is_some())
@@ -97,6 +113,10 @@ pub fn has_id(item: &Node) -> bool {
 /// `PyYAML[c]>=6`, `DEBUG=1`, `left-pad@1.3` and `node:22` are about `pyyaml`, `debug`, `left-pad`
 /// and `node`. An option, a URL or a sentence is about nothing but itself.
 fn subject(text: &str) -> Name<'_> {
+    // `127.0.0.1:80:8080` is about the port, as `80:8080` is.
+    let is_bound =
+        |(host, ports): &(&str, &str)| ports.contains(':') && host.parse::<Ipv4Addr>().is_ok();
+    let text = text.split_once(':').filter(is_bound).map_or(text, |(_, ports)| ports);
     let in_name = |c: char| c.is_alphanumeric() || "_-./".contains(c);
     let (name, rest) = text.split_at(
         text.trim_prefix('@').find(|c| !in_name(c))? + usize::from(text.starts_with('@')),
@@ -140,9 +160,15 @@ fn starts_a_program(items: &[Node]) -> bool {
 
 fn is_for_a_shell(text: &str) -> bool {
     text.starts_with('-')
-        || text
-            .split_once(' ')
-            .is_some_and(|(first, _)| first.starts_with("./") || PROGRAMS.contains(&first))
+        || text.split_once(' ').is_some_and(|(first, rest)| {
+            let is_syntax = |word: &str| {
+                matches!(word, "|" | "&&")
+                    || (word.starts_with('-') && word.ends_with(char::is_alphanumeric))
+            };
+            first.starts_with("./")
+                || PROGRAMS.contains(&first)
+                || (first.starts_with(char::is_lowercase) && rest.split(' ').any(is_syntax))
+        })
 }
 
 /// `Service:web` for a Kubernetes object, or `Service:shop:web` with a namespace.

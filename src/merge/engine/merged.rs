@@ -107,6 +107,8 @@ pub enum Doubt {
     Respelled,
     /// It is new in a mapping that the other side has made another kind of thing.
     KindChanged,
+    /// It is new in a mapping whose members the other side has moved a level down.
+    LeftBehind,
     Renumbered,
     NumberTaken,
 }
@@ -122,6 +124,7 @@ impl Doubt {
             }
             Self::Respelled => "; the other side adds what may be the same in another spelling",
             Self::KindChanged => "; the other side changed a key that it may depend on",
+            Self::LeftBehind => "; the other side moved its neighbours a level down",
             Self::Renumbered => "; one side seems to have renumbered these entries",
             Self::NumberTaken => "; the other side gives its number to another entry",
         }

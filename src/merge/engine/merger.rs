@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::children::{self, Slot};
 use super::decimal::add_changes;
 use super::diff3::merge_parts;
+use super::governance::turners;
 use super::merged::{Contested, Doubt, Merge, Merged, Resolution, SetAside, pointer};
 use super::rules::{Contest, Rule, Rules};
 use super::sides::{Decision, Side, Sides, decide};
@@ -41,6 +42,7 @@ fn run<'t>(
         rules,
         follows_text,
         path: vec![],
+        turners: Sides::default(),
         conflicts: vec![],
         set_aside: vec![],
         bumps: vec![],
@@ -55,6 +57,8 @@ struct Merger<'m, 't> {
     rules: &'m Rules<'m>,
     follows_text: bool,
     path: Vec<String>,
+    /// The sides that have changed what the collection at `path` is.
+    turners: Sides<bool>,
     conflicts: Vec<Contested<'t>>,
     set_aside: Vec<SetAside<'t>>,
     bumps: Vec<String>,
@@ -82,6 +86,7 @@ impl<'t> Merger<'_, 't> {
         parents: Versions<'t>,
     ) -> Resolution<'t> {
         let is_agreed = match self.decide(versions) {
+            Decision::Keep(side) if self.may_hold_outdated(versions, side) => false,
             Decision::Keep(side) => return Resolution::Taken(side),
             Decision::Delete if versions.ours.is_none() => return Resolution::Taken(Side::Ours),
             Decision::Delete => return Resolution::Taken(Side::Theirs),
@@ -92,6 +97,14 @@ impl<'t> Merger<'_, 't> {
             Some(slot) => self.below(&slot.name(), merge),
             None => merge(self),
         }
+    }
+
+    /// Whether `side` may have added to a collection whose kind the other side has changed.
+    fn may_hold_outdated(&self, versions: Versions, side: Side) -> bool {
+        self.turners[side.opposite()]
+            && versions[side].is_some_and(|new| !new.children().is_empty())
+            && versions.base.is_some()
+            && versions[side] != versions.base
     }
 
     fn merge_changes(
@@ -185,6 +198,8 @@ impl<'t> Merger<'_, 't> {
     fn merge_children(&mut self, parents: Versions<'t>) -> Option<Vec<Merged<'t>>> {
         let rules: Vec<_> = self.rules.matching(&self.path).collect();
         let slots = children::slots(parents, &rules)?;
+        let above = self.turners;
+        self.turners = turners(parents, &rules, above);
         let mut grouped: Vec<(&String, Option<Side>)> = Vec::new();
         for rule in rules {
             if let Rule::Together(keys) = rule {
@@ -200,15 +215,20 @@ impl<'t> Merger<'_, 't> {
             };
             Merged { versions: slot.versions, resolution }
         });
-        Some(merged.collect())
+        let merged = merged.collect();
+        self.turners = above;
+        Some(merged)
     }
 
     fn merge_slot(&mut self, slot: &Slot<'t>, parents: Versions<'t>) -> Resolution<'t> {
-        if slot.doubt.is_none() {
+        let is_outdated = |side: Side| self.turners[side.opposite()] && slot.is_added_only_by(side);
+        let is_outdated = is_outdated(Side::Ours) || is_outdated(Side::Theirs);
+        let doubt = slot.doubt.or(is_outdated.then_some(Doubt::KindChanged));
+        if doubt.is_none() {
             return self.merge_entry(Some(slot), slot.versions, parents);
         }
-        self.is_binding |= matches!(slot.doubt, Some(Doubt::Renamed | Doubt::NumberTaken));
-        self.below(&slot.name(), |this| this.contest(slot.versions, parents, slot.doubt))
+        self.is_binding |= matches!(doubt, Some(Doubt::Renamed | Doubt::NumberTaken));
+        self.below(&slot.name(), |this| this.contest(slot.versions, parents, doubt))
     }
 
     fn group_winner(&mut self, keys: &[String], parents: Versions<'t>) -> Option<Side> {

@@ -10,6 +10,7 @@ mod compare;
 mod constraints;
 mod decimal;
 mod diff3;
+mod governance;
 mod identity;
 mod merged;
 mod merger;

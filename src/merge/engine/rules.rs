@@ -31,7 +31,7 @@ pub enum Rule<'r> {
     SortedBy(fn(&Node, &Node) -> Ordering),
     /// These keys of a mapping are one value. The rules at each key may settle it for all.
     Together(Vec<String>),
-    /// If one side changes one of these keys, the keys that the other adds are contested.
+    /// If one side changes one of these keys, what the other adds here or below is contested.
     GovernedBy(Vec<String>),
     /// The value is not merged inside.
     Atomic,

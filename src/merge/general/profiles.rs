@@ -85,8 +85,8 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /env: independent
 /jobs/*/env|outputs: independent
 /jobs/*/steps/*/env: independent
-/jobs/*/steps/*: {one_of: [run, uses]}
-/jobs/*: {one_of: [steps, uses]}
+/jobs/*/steps/*: {one_of: [run, uses], governed_by: [uses]}
+/jobs/*: {one_of: [steps, uses], governed_by: [uses]}
 /jobs/*/needs: [set, refers_to: /jobs]
 /jobs/*/runs-on: whole
 /on/*: [one_of: [branches, branches-ignore], one_of: [paths, paths-ignore], one_of: [tags, tags-ignore]]
@@ -107,6 +107,9 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /services/*/environment|labels: independent
 /services/*/depends_on: {refers_to: /services}
 /services/*/networks: {refers_to: /networks}
+/services/*/secrets: {refers_to: /secrets}
+/services/*/configs: {refers_to: /configs}
+/services/*: {one_of: [networks, network_mode]}
 /services/*/env_file: ordered",
     ),
     (
@@ -124,7 +127,9 @@ pub const PROFILES: &[(&[&str], &str)] = &[
         "
 /**/initContainers: ordered
 /**/volumeMounts: {unique: [mountPath]}
-/**/containers|services/*: {governed_by: [command, entrypoint]}
+/**/containers|services/*: {governed_by: [command, entrypoint, image]}
+/**/volumes/*: {one_of: [configMap, csi, emptyDir, hostPath, nfs, persistentVolumeClaim, projected, secret]}
+/rules/*: {governed_by: [resources]}
 /**/env/*: {one_of: [value, valueFrom]}
 /**/*Probe: {one_of: [exec, grpc, httpGet, tcpSocket]}
 /spec: {one_of: [minAvailable, maxUnavailable]}",
@@ -140,7 +145,8 @@ pub const PROFILES: &[(&[&str], &str)] = &[
 /**/$ref: reference
 /**/required: {refers_to: /../properties}
 /paths: {unique: [operationId]}
+/paths/**/parameters: {key: [name, in]}
 /**/targets: {unique: [refId]}
-/**: [bounds, governed_by: [type, kind]]",
+/**: [bounds, governed_by: [type, kind, apiVersion, openapi, swagger]]",
     ),
 ];

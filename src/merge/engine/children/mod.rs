@@ -16,13 +16,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use self::arrangement::{Order, arrange};
+use self::slot::Lists;
 pub use self::slot::Slot;
-use self::slot::{BRANCHES, Lists};
 use super::identity::{
-    Name, declared_name, field_of, has_id, has_name, identity_field, is_positional, own_name,
-    repeats_ids,
+    Name, declared_name, field_of, has_id, has_name, identity_field, is_catch_all, is_positional,
+    own_name, repeats_ids,
 };
-use super::merged::Doubt;
 use super::pairing;
 use super::rules::Rule;
 use super::sides::Side;
@@ -76,10 +75,8 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
     if !is_independent && !matches!(declared, Some(Rule::Set | Rule::Identity(_))) {
         numbering::contest_taken_numbers(&mut slots, lists, is_map);
     }
-    for rule in rules.iter().filter(|_| is_map && !is_independent) {
-        if let Rule::GovernedBy(keys) = rule {
-            contest_ungoverned(&mut slots, keys);
-        }
+    if is_map && !is_independent {
+        renames::contest_left_behind(&mut slots);
     }
     if is_ordered {
         placement::contest_doubled(&mut slots, |_| false);
@@ -112,28 +109,15 @@ pub fn slots<'t>(parents: Versions<'t>, rules: &[&Rule]) -> Option<Vec<Slot<'t>>
     arrange(slots, order, rules)
 }
 
-/// Contests the keys that one side adds while the other changes one of the governing `keys`.
-fn contest_ungoverned(slots: &mut [Slot], keys: &[String]) {
-    for side in BRANCHES {
-        let is_turned = |slot: &Slot| {
-            keys.iter().any(|key| key == slot.key())
-                && slot.versions.base.is_some_and(|old| !old.is_map())
-                && slot.is_changed_by(side)
-                && !slot.is_changed_by(side.opposite())
-        };
-        if slots.iter().any(is_turned) {
-            let added = slots.iter_mut().filter(|slot| slot.is_added_only_by(side.opposite()));
-            added.for_each(|slot| slot.contest(Doubt::KindChanged));
-        }
-    }
-}
-
-/// Whether an item's meaning may depend on its neighbours: a nameless rule, or a pattern that takes
-/// back earlier ones.
+/// Whether an item's meaning may depend on its neighbours: a nameless rule, one that matches
+/// everything, or a pattern that takes back earlier ones.
 fn needs_place(slot: &Slot, is_independent: bool) -> bool {
     slot.node().is_some_and(|item| match item.as_str() {
         Some(text) => text.starts_with('!'),
-        None => item.is_map() && !is_independent && !(slot.identity.is_some() && has_name(item)),
+        None => {
+            let is_named = slot.identity.is_some() && has_name(item);
+            item.is_map() && !is_independent && (!is_named || is_catch_all(item))
+        }
     })
 }
 

@@ -62,14 +62,22 @@ fn numbers<'t>(entry: &'t Node<'t>) -> impl Iterator<Item = Numbered<'t>> {
     let fields = if record.is_map() { record.children() } else { &[] };
     let fields = fields.iter().map(|field| (&*field.key, unwrapped(field)));
     fields.chain([(name, record)]).filter_map(|(name, value)| {
-        // A file's name may start with its number, as `0007_orders.sql` does.
-        let text = value.scalar_text()?;
-        let number =
-            text.split_once('_').filter(|_| value.as_str().is_some()).map_or(text, |it| it.0);
+        let number = value.as_str().and_then(file_number).or(value.scalar_text())?;
+        let digits = number.trim_prefix('-');
         let is_digit =
             |byte: u8| byte.is_ascii_digit() || (byte == b'.' && value.as_str().is_none());
-        (!number.is_empty() && number.bytes().all(is_digit)).then_some((name, number))
+        (!digits.is_empty() && digits.bytes().all(is_digit)).then_some((name, number))
     })
+}
+
+/// The number that starts a file's name: `db/0007_users.sql`, `07-users.sql`, `V7__users.sql`.
+fn file_number(path: &str) -> Option<&str> {
+    let name = path.rsplit('/').next()?.trim_prefix('V');
+    let (number, rest) = name.split_at(name.find(|c: char| !c.is_ascii_digit())?);
+    // After a dash, more digits make a date.
+    let is_title =
+        rest.starts_with('_') || rest.strip_prefix('-')?.starts_with(char::is_alphabetic);
+    is_title.then_some(number)
 }
 
 /// What lies in mappings of one key, such as `{changeSet: …}` or `{"$numberLong": "7"}`.

@@ -1,10 +1,11 @@
 //! Contests the entries whose names cannot be trusted, since a side gave old values new names.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::{Lookalikes, Print};
 use super::slot::{BRANCHES, Slot};
+use crate::merge::engine::identity::action;
 use crate::merge::engine::merged::Doubt;
 use crate::merge::engine::pairing::ALIKE;
 use crate::merge::engine::sides::Side;
@@ -33,13 +34,41 @@ pub fn contest_renamed(slots: &mut [Slot], must_be_equal: bool) {
         for (new, overlap) in news {
             let Some(node) = slots[new].node() else { continue };
             let is_filled = !node.children().is_empty();
-            let is_telling = is_filled || node.as_str().is_some_and(|it| it.contains([' ', '/']));
+            // Unrelated settings share a `true` or a `0`, and unrelated dependencies a version.
+            let is_telling = is_filled
+                || node.scalar_text().is_some_and(|text| {
+                    text.contains([' ', '/']) || (!must_be_equal && text.len() > 1)
+                });
             let is_equal = overlap == 1.0 && (is_filled || !node.is_map());
             if is_equal && is_telling {
                 slots[new].doubt = Some(Doubt::Renamed);
             } else if is_equal || (overlap >= ALIKE && !must_be_equal) {
                 slots[new].contest(Doubt::PerhapsRenamed);
             }
+        }
+    }
+}
+
+/// One side has moved most members of a mapping into a new one. The other's additions may belong
+/// there too.
+///
+/// ```text
+/// base {host: a}    ours {db: {host: a}}    theirs {host: a, port: 1}
+/// ```
+pub fn contest_left_behind(slots: &mut [Slot]) {
+    let old = slots.iter().filter(|slot| slot.is_on(Side::Base)).count();
+    for side in BRANCHES {
+        let removed = slots.iter().filter(|slot| slot.is_on(Side::Base) && !slot.is_on(side));
+        let removed: FxHashSet<_> = removed.map(Slot::key).collect();
+        let holds_most = |slot: &Slot| {
+            let members = slot.node().into_iter().flat_map(|node| node.children());
+            2 * members.filter(|member| removed.contains(&*member.key)).count() > old
+        };
+        if 2 * removed.len() > old
+            && slots.iter().any(|slot| slot.is_added_only_by(side) && holds_most(slot))
+        {
+            let added = slots.iter_mut().filter(|slot| slot.is_added_only_by(side.opposite()));
+            added.for_each(|slot| slot.contest(Doubt::LeftBehind));
         }
     }
 }
@@ -55,15 +84,15 @@ pub fn contest_keyless(slots: &mut [Slot]) {
 }
 
 /// The sides add what may be one thing in two spellings: `Content-Type` and `content_type`, `DEBUG`
-/// and `DEBUG=1`, or `./a:/etc/app` and `./b:/etc/app`.
+/// and `DEBUG=1`, `./a:/etc/app` and `./b:/etc/app`, or one step under two names.
 pub fn contest_respelled(slots: &mut [Slot]) {
     let [ours, theirs] = BRANCHES.map(|side| {
         let added = slots.iter().enumerate().filter(|(_, slot)| slot.is_added_only_by(side));
-        let names = added.filter_map(|(at, slot)| {
-            let name = slot.identity.as_deref().or(slot.node()?.as_str())?;
-            let target =
-                name.split(':').skip(1).find(|it| it.starts_with('/') && !it.starts_with("//"));
-            Some((target.unwrap_or(name).to_lowercase().replace('_', "-"), at))
+        let names = added.flat_map(|(at, slot)| {
+            let name = slot.identity.as_deref().or_else(|| slot.node()?.as_str());
+            let step = slot.node().filter(|item| name.is_some() && item.key.is_empty());
+            let names = name.map(plain_spelling).into_iter();
+            names.chain(step.and_then(action).map(String::from)).map(move |name| (name, at))
         });
         names.collect::<FxHashMap<_, _>>()
     });
@@ -72,6 +101,14 @@ pub fn contest_respelled(slots: &mut [Slot]) {
             [our_slot, their_slot].into_iter().for_each(|at| slots[at].contest(Doubt::Respelled));
         }
     }
+}
+
+/// `maxage` for `max_age` or `maxAge`, `/etc` for `./a:/etc:ro`, and `/pets/*` for `/pets/{id}`.
+fn plain_spelling(name: &str) -> String {
+    let target = name.split(':').skip(1).find(|it| it.starts_with('/') && !it.starts_with("//"));
+    let name = target.unwrap_or(name).to_lowercase().replace(['_', '-'], "");
+    let is_parameter = |step: &str| name.starts_with('/') && step.starts_with(['{', ':']);
+    name.split('/').map(|step| if is_parameter(step) { "*" } else { step }).join("/")
 }
 
 /// One side has made an entry look more like another one of the base, which it changed too. Then
