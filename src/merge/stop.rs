@@ -3,7 +3,7 @@
 use super::hunks::Hunks;
 use super::outcome::{Cause, Conflict};
 
-const MOST_LINES: usize = 50;
+const MOST_LINES: usize = 20;
 
 pub struct Stop {
     pub cause: Cause,

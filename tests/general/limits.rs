@@ -65,5 +65,5 @@ fn files_large_enough_for_threads_merge_alike() {
 fn the_reasons_for_many_conflicts_are_cut_short() {
     let file = |value| (0..200).map(|n| format!("k{n} = {value}\n")).collect::<String>();
     let (_, reason) = merge("toml", [&file(0), &file(1), &file(2)]).unwrap_err();
-    assert_eq!((reason.lines().count(), reason.lines().last()), (51, Some("and 150 more")));
+    assert_eq!((reason.lines().count(), reason.lines().last()), (21, Some("and 180 more")));
 }
