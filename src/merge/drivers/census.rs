@@ -13,10 +13,8 @@ const CONSUMES: &str = "consumes";
 
 const WRITER: JsonWriter = JsonWriter { ascii: false, ..JsonWriter::INDENTED };
 
-/// The hooks write all of it anew, so a value that is set aside needs no notice.
 pub fn merge(files: Sides<&[u8]>, context: &Context) -> Result<Outcome, Stop> {
-    let outcome = DerivedFile { into_entries, rules, write }.merge(files, context)?;
-    Ok(Outcome::new(outcome.merged))
+    DerivedFile { into_entries, rules, write }.merge(files, context)
 }
 
 /// The id of an entry has two steps: its module, and what the module consumes.
