@@ -252,7 +252,8 @@ fn each_event_starts_a_program_once_and_only_when_there_may_be_work() {
     write_script(&repo, "../spies/trueup-pre-commit", "echo pre-commit >>~/log");
     write_script(&repo, "../spies/trueup-settle", r#"echo "$1" >>~/log; exit 1"#);
     repo.sh("PATH=~/spies:$PATH; touch new; git add new; git commit -qm on");
-    assert_eq!(take_log(&repo), "pre-commit\npost-commit");
+    // The spy leaves no mark that pre-commit has done all the work.
+    assert_eq!(take_log(&repo), "pre-commit\nprepare-commit-msg\npost-commit");
     repo.sh("PATH=~/spies:$PATH; TRUEUP=0 git commit -q --amend -m off");
     assert_eq!(take_log(&repo), "");
 }
