@@ -47,7 +47,9 @@ pub fn requirements<'m>(data: &'m Value, name: &str) -> Vec<&'m str> {
                 is_named(key.rsplit("**/").next().unwrap_or(key)) || value["package"] == name
             });
             let own = own.filter_map(|(_, value)| value.as_str().or(value["version"].as_str()));
-            own.chain(members.values().flat_map(|value| requirements(value, name))).collect()
+            // `package = "name"` belongs to the requirement around it, which is counted already.
+            let inner = members.iter().filter(|&(key, value)| key != "package" || *value != name);
+            own.chain(inner.flat_map(|(_, value)| requirements(value, name))).collect()
         }
         Value::Array(items) => items.iter().flat_map(|item| requirements(item, name)).collect(),
         Value::String(text) => {
