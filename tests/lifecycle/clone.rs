@@ -26,7 +26,7 @@ impl WiredClone {
         clone.0.write("../history", &*HISTORY);
         clone.0.write("../words.sh", WORDS);
         clone.sh("git fast-import --quiet <~/history; git reset -q --hard
-            trueup trust; trueup install; begin");
+            trueup trust; trueup install; allow_for_an_old_git; begin");
         clone
     }
 

@@ -40,6 +40,8 @@ disable_hook() {
 
 # Git does not tell a driver what a patch is merged with, so the real one leaves its conflicts.
 keep_our_generated_files() { git config merge.trueup-generated.driver true; }
+# Before 2.44, that holds for a pick too.
+allow_for_an_old_git() { [ "$(git version | cut -d. -f2)" -ge 44 ] || keep_our_generated_files; }
 
 # Signs commits and tags with a key id and a checksum, through a stand-in for gpg. ~/no-key makes it fail.
 sign_commits() {
@@ -110,7 +112,8 @@ exit 0
 END
 	chmod +x .git/hooks/reference-transaction
 	set -m
-	"${@:2}" &
+	# The tests may have been started with SIGINT ignored, as a background job is.
+	env --default-signal=INT "${@:2}" &
 	stops wait $!
 	set +m
 }
