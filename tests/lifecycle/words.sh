@@ -107,7 +107,7 @@ serve() { git clone -q --bare . ~/server && git remote add origin ~/server && gi
 interrupted_after() {
 	cat >.git/hooks/reference-transaction <<END
 #!/bin/sh
-[ "\$1" = committed ] && grep -q ' HEAD\$' && [ "\$(git log -1 --format=%s)" = $1 ] && rm "\$0" && kill -INT \$PPID
+[ "\$1" = committed ] && grep -qE ' (HEAD\$|refs/heads/)' && [ "\$(git log -1 --format=%s)" = $1 ] && rm "\$0" && kill -INT \$PPID
 exit 0
 END
 	chmod +x .git/hooks/reference-transaction
